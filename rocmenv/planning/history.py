@@ -2,6 +2,7 @@
 
 import msgspec
 
+from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import Run
 from rocmenv.machine.model import Machine
@@ -16,6 +17,22 @@ def history(machine: Machine) -> tuple[Run, ...]:
     for run in sorted((run for journal in machine.journals.values() for run in journal.runs), key=lambda run: run.time):
         runs[run.id] = _merge(runs[run.id], run) if run.id in runs else run
     return tuple(runs.values())
+
+
+def unfinished_predecessor(environment: Environment, machine: Machine) -> Environment | None:
+    """What the last run was replacing in the same store, if it was interrupted once `environment` had been listed."""
+    last = next(reversed(history(machine)), None)
+    change = last.records.get(environment.name) if last and last.state == "started" else None
+    before = change.before if change and change.after == environment else None
+    return before if before and before.scope == environment.scope else None
+
+
+def predecessor_in_other_store(environment: Environment, machine: Machine) -> Environment | None:
+    """What an upgrade left listed. Each store has a play of its own, and the first knows nothing of the second."""
+    last = next((run for run in reversed(history(machine)) if environment.name in run.records), None)
+    if not (last and last.action == "upgrade" and last.records[environment.name].after == environment):
+        return None
+    return next((each for each in machine.environments if each.name == environment.name and each != environment), None)
 
 
 def last_undoable(machine: Machine) -> Run | None:

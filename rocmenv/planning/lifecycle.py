@@ -5,7 +5,7 @@ import msgspec
 from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.planning.activation import activation_steps, deactivation_steps
-from rocmenv.planning.history import history
+from rocmenv.planning.history import unfinished_predecessor
 from rocmenv.planning.kinds.registry import KINDS
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
@@ -33,11 +33,8 @@ def put_environment(environment: Environment, earlier: Environment | None, conte
 
 def finish_replacing(environment: Environment, context: Context) -> Contribution:
     """Removes the predecessor that an interruption left, once its successor had been listed."""
-    last = next(reversed(history(context.machine)), None)
-    change = last.records.get(environment.name) if last and last.state == "started" else None
-    if not (change and change.before and change.after == environment and change.before.scope == environment.scope):
-        return Contribution()
-    return drop_workloads(change.before, environment, context) + _remove_rocm(change.before, context)
+    earlier = unfinished_predecessor(environment, context.machine)
+    return drop_workloads(earlier, environment, context) + _remove_rocm(earlier, context) if earlier else Contribution()
 
 
 def drop_environment(environment: Environment, context: Context) -> Contribution:

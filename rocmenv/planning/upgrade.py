@@ -6,7 +6,8 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.planning.checks import assemble, require_known_system
 from rocmenv.planning.choice import describe, require_route, route_notes
-from rocmenv.planning.lifecycle import finish_replacing, put_environment
+from rocmenv.planning.history import predecessor_in_other_store
+from rocmenv.planning.lifecycle import drop_environment, finish_replacing, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes import Route, release_label, requested_releases, requested_routes
@@ -24,7 +25,8 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
     title = f"upgrade {environment.name}"
     route = _newer_route(environment, context) if environment.rocm else None
     if route is None:
-        parts = finish_replacing(environment, context)
+        moved = predecessor_in_other_store(environment, context.machine)
+        parts = drop_environment(moved, context) if moved else finish_replacing(environment, context)
         # Under the same title the journal carries on with the interrupted run.
         title += f" to {environment.release}" * bool(parts.steps)
         parts += Contribution(notes=() if parts.steps else _why_it_stays(environment, context))

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from rocmenv.errors import RefusedError
+from rocmenv.errors import InputError, RefusedError
 from rocmenv.machine.journal import FileChange, HeldPackage, Journal, PackageChange, RecordChange, Run
 from rocmenv.planning.history import history
 from rocmenv.planning.kernel import GRUB_FILE
@@ -11,7 +11,7 @@ from rocmenv.planning.rollback import plan_rollback
 from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SetGroups
 from rocmenv.planning.uninstall import plan_uninstall
 from rocmenv.planning.upgrade import plan_upgrade
-from rocmenv.planning.workloads.changes import plan_add
+from rocmenv.planning.workloads.changes import plan_add, plan_remove
 from tests.machines import MachineFiles
 from tests.planning.plans import NO_AMD, context, install, notes, refusal, routes, steps_of, written
 
@@ -190,6 +190,37 @@ def test_an_upgrade_that_stopped_after_the_record_still_removes_the_predecessor(
     assert (rest.title, rest.steps) == (whole.title, whole.steps[-1:])
     assert rest.steps[0] in install(files, "gfx1030", name="work", host=False).steps
     assert plan_upgrade(new, context(files.journal(Journal(runs=(replace(run, state="done"),))))).steps == ()
+
+
+def test_an_upgrade_that_stopped_between_the_two_stores_still_removes_the_predecessor(tmp_path):
+    files = MachineFiles(tmp_path)
+    old = installed(files, "gfx1030", channel="distro")
+    whole = plan_upgrade(old, context(files, release="forky"))
+    (new,) = whole.environments
+    records = {"gfx1030": RecordChange(before=None, after=new)}
+    run = Run(id="1", action="upgrade", title=whole.title, time="", state="done", records=records)
+    rest = plan_upgrade(new, context(files.record(new).journal(Journal(runs=(run,)), "user"), release="forky"))
+    assert (rest.title, rest.steps[-1]) == (whole.title, whole.steps[-1])
+    assert {step.scope for step in rest.steps} == {"machine"}
+    # Root has installed one of the same name since.
+    later = replace(run, id="2", action="install", time="1", records={"gfx1030": RecordChange(before=None, after=old)})
+    assert plan_upgrade(new, context(files.journal(Journal(runs=(later,))), release="forky")).steps == ()
+
+
+def test_a_removal_that_stopped_after_the_record_still_removes_the_packages(tmp_path):
+    files = MachineFiles(tmp_path).manifest(privilege="root")
+    old = installed(files, "gfx1030", channel="distro", workloads=("hipify",))
+    for name in old.packages:
+        files.package(name)
+    held = {"hipify-perl": HeldPackage(added=True, owners=("environment:gfx1030@trixie/hipify:debian",))}
+    whole = plan_remove(old, ["hipify"], context(files.journal(Journal(packages=held))))
+    (new,) = whole.environments
+    records = {"gfx1030": RecordChange(before=old, after=new)}
+    run = Run(id="1", action="remove", title=whole.title, time="", state="started", records=records)
+    rest = plan_remove(new, ["hipify"], context(files.record(new).journal(Journal(packages=held, runs=(run,)))))
+    assert (rest.title, [step.remove for step in steps_of(rest, RemovePackages)]) == (whole.title, [("hipify-perl",)])
+    with pytest.raises(InputError, match="does not hold hipify"):
+        plan_remove(new, ["hipify"], context(files.journal(Journal(runs=(replace(run, state="done"),)))))
 
 
 def test_a_workload_goes_to_the_current_environment_of_several(tmp_path):

@@ -8,6 +8,7 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.planning.checks import assemble, require_known_system
 from rocmenv.planning.choice import choose_environments, describe
+from rocmenv.planning.history import unfinished_predecessor
 from rocmenv.planning.install import plan_install
 from rocmenv.planning.lifecycle import drop_environment, put_environment, unknown_release
 from rocmenv.planning.plan import Contribution, Note, Plan
@@ -62,7 +63,9 @@ def preferring(current: Environment, context: Context) -> Context:
 
 def _held(text: str, environment: Environment, context: Context) -> str:
     name = text if text in environment.builds else find_workload(text, context.catalog).name
-    if name in environment.builds:
+    # An interrupted removal has changed the record already, and its packages may be left.
+    earlier = unfinished_predecessor(environment, context.machine)
+    if name in environment.builds or (earlier and name in earlier.builds):
         return name
     holder = next((each for each in context.machine.environments if name in each.builds), None)
     hint = f"rocmenv remove {name} --env {holder.name}" if holder else "rocmenv add --list shows what is installed"
