@@ -58,7 +58,9 @@ def carry_out(plan: Plan, *, dry_run: bool, yes: bool, as_json: bool, check: boo
         return plan, False
     if asks:
         ask()
-    notes = tuple(Note("applied", "info", text) for text in apply_plan(plan, StepProgress(plan), check=check))
+    progress = StepProgress(plan)
+    told = apply_plan(plan, progress, on_activity=progress.show_activity if sys.stderr.isatty() else None, check=check)
+    notes = tuple(Note("applied", "info", text) for text in told)
     print_notes(notes, stderr=True)
     return msgspec.structs.replace(plan, notes=plan.notes + notes), not check
 

@@ -1,4 +1,4 @@
-"""Shows which step is running: a spinner on a terminal, else one line for each step."""
+"""Shows which step is running: one line for each, and on a terminal also its time and how far it is."""
 
 import sys
 from typing import TYPE_CHECKING
@@ -23,10 +23,22 @@ class StepProgress:
             return
         say(f"[{self._steps.index(step) + 1}/{len(self._steps)}] {step.summary}")
         if sys.stderr.isatty():
-            from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+            self._display = _start_display()
 
-            self._display = Progress(
-                SpinnerColumn("line"), TimeElapsedColumn(), console=console(stderr=True), transient=True
-            )
-            self._display.add_task("", total=None)
-            self._display.start()
+    def show_activity(self, text: str) -> None:
+        # Another thread calls this, and the step may end meanwhile.
+        if display := self._display:
+            display.update(display.task_ids[0], description=text)
+
+
+def _start_display() -> "Progress":
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+    from rich.table import Column
+
+    activity = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    display = Progress(
+        SpinnerColumn("line"), TimeElapsedColumn(), activity, console=console(stderr=True), transient=True, expand=True
+    )
+    display.add_task("", total=None)
+    display.start()
+    return display

@@ -55,6 +55,8 @@ def _download(url: str, file: Path) -> str:
 def _copy(url: str, file: Path) -> str:
     digest = hashlib.sha256()
     with urllib.request.urlopen(_request(url), timeout=SECONDS) as response, file.open("wb") as output:
+        if response.length:
+            print(f"Downloading {file.name} ({response.length / 1e6:.0f} MB)", flush=True)
         while chunk := response.read(1 << 20):
             digest.update(chunk)
             output.write(chunk)

@@ -16,15 +16,17 @@ class InstallError(Exception):
     """`unavailable` is an address that planning should avoid."""
 
     def __init__(self, code: str, message: str, hint: str = "", unavailable: str = "") -> None:
-        super().__init__(re.sub(r"//[^/ ]*@", "//", " ".join(message.split())))
+        super().__init__(_without_logins(" ".join(message.split())))
         self.code = code
         self.hint = hint
         self.unavailable = unavailable
 
 
 def attempt(command: Sequence[str | Path], variables: Mapping[str, str] = {}) -> subprocess.CompletedProcess[str]:
-    """What it prints goes to the log as well."""
-    done = subprocess.run(
+    """What it prints goes to the log as well, at once, so that a long build can be followed."""
+    print(_without_logins(f"$ {' '.join(map(str, command))}"), flush=True)
+    lines = []
+    with subprocess.Popen(
         command,
         env={**os.environ, **variables},
         stdin=subprocess.DEVNULL,
@@ -32,9 +34,11 @@ def attempt(command: Sequence[str | Path], variables: Mapping[str, str] = {}) ->
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        check=False,
-    )
-    print(re.sub(r"//[^/ ]*@", "//", f"$ {' '.join(map(str, command))}\n{done.stdout}"), flush=True)
+    ) as program:
+        for line in program.stdout or ():
+            lines.append(line)
+            print(_without_logins(line.rstrip("\n")), flush=True)
+    done = subprocess.CompletedProcess(command, program.returncode, "".join(lines))
     if done.returncode and re.search("No space left|quota exceeded", done.stdout):
         raise InstallError("disk-full", "the disk filled up", "free some space, then try again")
     return done
@@ -54,3 +58,7 @@ def delete(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def _without_logins(text: str) -> str:
+    return re.sub(r"//[^/ ]*@", "//", text)

@@ -19,6 +19,7 @@ from typing import IO, Any
 from rocmenv.environments.store import store_directory
 from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.planning.plan import Plan, Step
+from rocmenv.provision.activity import listening
 from rocmenv.provision.ansible import ansible_playbook
 from rocmenv.provision.handover import handover
 
@@ -37,18 +38,21 @@ class UnavailableError(RocmenvError):
     key = ""
 
 
-def apply_plan(plan: Plan, on_step: Progress, *, check: bool = False) -> list[str]:
+def apply_plan(
+    plan: Plan, on_step: Progress, *, on_activity: Callable[[str], None] | None = None, check: bool = False
+) -> list[str]:
     """Returns what the steps had to tell the user. With `check`, Ansible only rehearses."""
     ansible_playbook()
     run_id = uuid.uuid4().hex
     batches = [list(steps) for _, steps in itertools.groupby(plan.steps, key=lambda step: step.scope)]
     # Keys are fetched here, before the first change.
     handovers = [handover(plan, steps, run_id=run_id, store=store_directory(steps[0].scope)) for steps in batches]
-    with open_log(plan.action, check) as log:
+    with open_log(plan.action, check) as log, contextlib.ExitStack() as stack:
+        to_terminal = stack.enter_context(listening(on_activity)) if on_activity else {}
         follower = _Follower(log, on_step)
         for steps, data in zip(batches, handovers, strict=True):
             try:
-                _run_child({"handover": data, "environment": _carried(), "check": check}, steps, follower)
+                _run_child({"handover": data, "environment": _carried() | to_terminal, "check": check}, steps, follower)
             finally:
                 on_step(None)
     return follower.notes

@@ -1,5 +1,7 @@
 """Debian 13's own ROCm on the host, for a user whose sudo asks for a password. The tests follow one host in order."""
 
+import re
+
 import pytest
 
 from tests.lab import journey
@@ -36,6 +38,11 @@ def test_check_mode_changes_nothing(host, before):
     assert "password" in journey.with_password(host, [*journey.INSTALL, "--check"])
     assert journey.state(host) == before
     assert not host.infra.file("/var/lib/rocmenv").exists
+
+
+def test_a_long_step_shows_how_far_it_is(shown):
+    assert re.search(r"Unpacking \d+ of \d+: \S+", shown)
+    assert re.search(r"Setting up \d+ of \d+: \S+", shown)
 
 
 def test_install_brings_the_math_libraries_firmware_and_groups(host, shown):

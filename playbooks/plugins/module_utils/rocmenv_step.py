@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.rocmenv_activity import Activity
 from ansible.module_utils.rocmenv_journal import Journal, JournalError
 
 # Output is parsed, and nobody is there to answer a question.
@@ -47,7 +48,8 @@ def run_step(apply: Callable[[dict[str, Any], Journal, bool], dict[str, Any]]) -
 
 def attempt(command: Sequence[str], *, cwd: str | None = None, log: bool = True) -> subprocess.CompletedProcess[str]:
     """Runs a program, with its stderr in its stdout."""
-    done = subprocess.run(
+    activity, lines = Activity(), []
+    with subprocess.Popen(
         command,
         cwd=cwd,
         env={**os.environ, **QUIET},
@@ -56,8 +58,11 @@ def attempt(command: Sequence[str], *, cwd: str | None = None, log: bool = True)
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        check=False,
-    )
+    ) as program:
+        for line in program.stdout or ():
+            lines.append(line)
+            activity.show(line)
+    done = subprocess.CompletedProcess(command, program.returncode, "".join(lines))
     _transcript.append(f"$ {' '.join(command)}\n{done.stdout if log or done.returncode else ''}")
     return done
 
