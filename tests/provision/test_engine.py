@@ -1,19 +1,9 @@
 """What the playbooks' modules ask of a container engine and its registry."""
 
-import importlib
 import resource
 from unittest import mock
 
 import pytest
-
-from tests.checkouts import CHECKOUT
-
-
-@pytest.fixture
-def module_util(monkeypatch):
-    package = importlib.import_module("ansible.module_utils")
-    monkeypatch.setattr(package, "__path__", [*package.__path__, str(CHECKOUT / "playbooks/plugins/module_utils")])
-    return lambda name: importlib.import_module(f"ansible.module_utils.rocmenv_{name}")
 
 
 @pytest.mark.parametrize("infinity", [-1, 2**64 - 1], ids=["python-3.14", "python-3.15"])

@@ -113,7 +113,7 @@ def commit(journal: Journal, arguments: Sequence[str]) -> None:
 
 
 def finish_removals() -> None:
-    abandoned = [name for name, package in read_packages().items() if package.unfinished and package.status[0] in "rp"]
+    abandoned = [each.dpkg_name for each in read_packages().values() if each.unfinished and each.status[0] in "rp"]
     if abandoned:
         attempt(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
 

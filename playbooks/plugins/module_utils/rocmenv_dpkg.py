@@ -14,7 +14,7 @@ from ansible.module_utils.rocmenv_journal import read_text
 from ansible.module_utils.rocmenv_step import StepError, run
 
 LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock")
-FIELDS = "${Package}\t${Architecture}\t${db:Status-Abbrev}\t${Version}\t${Pre-Depends},${Depends}\t${Provides}\n"
+FIELDS = "${binary:Package}\t${Architecture}\t${db:Status-Abbrev}\t${Version}\t${Pre-Depends},${Depends}\t${Provides}\n"
 FLOCK = "hhqqi"
 
 
@@ -25,6 +25,9 @@ class Package(NamedTuple):
     # Each entry lists alternatives.
     depends: list[list[str]]
     provides: list[str]
+    architecture: str
+    # dpkg refuses the bare name of a library that is there for two architectures, as with Steam or Wine.
+    dpkg_name: str
 
     @property
     def present(self) -> bool:
@@ -42,12 +45,13 @@ def read_packages() -> dict[str, Package]:
     for line in run(["dpkg-query", "--show", "--showformat", FIELDS], log=False).splitlines():
         if line.count("\t") != FIELDS.count("\t"):
             continue
-        name, architecture, status, version, depends, provides = line.split("\t")
+        dpkg_name, architecture, status, version, depends, provides = line.split("\t")
         suffix = "" if architecture in native else f":{architecture}"
         groups = [_names(group.split("|")) for group in depends.split(",") if group.strip()]
         # A foreign package may depend on its own architecture's copy, or on a native tool.
         groups = [[each + suffix for each in group] + group if suffix else group for group in groups]
-        packages[name + suffix] = Package(status, version, groups, _names(provides.split(",")))
+        package = Package(status, version, groups, _names(provides.split(",")), architecture, dpkg_name)
+        packages[dpkg_name.partition(":")[0] + suffix] = package
     return packages
 
 

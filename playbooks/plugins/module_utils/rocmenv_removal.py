@@ -41,7 +41,7 @@ def purge_configuration(journal: Journal, names: Collection[str]) -> None:
     packages = read_packages()
     held = journal.data["packages"]
     leftovers = [name for name in names if name in packages and packages[name].status[1] == "c"]
-    ours = [name for name in leftovers if not held.get(name, {}).get("had_configuration")]
+    ours = [packages[name].dpkg_name for name in leftovers if not held.get(name, {}).get("had_configuration")]
     if ours:
         run(["dpkg", "--purge", *ours])
 

@@ -28,7 +28,8 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     apt.finish_removals()
     damaged = apt.damaged_packages(read_packages())
     if cut_off := [name for name in damaged if name in going]:
-        run(["dpkg", "--remove", "--force-remove-reinstreq", "--force-depends", *cut_off])
+        names = (packages[name].dpkg_name for name in cut_off)
+        run(["dpkg", "--remove", "--force-remove-reinstreq", "--force-depends", *names])
     # apt removes before it configures, so a kernel that the driver held up is finished in the same go.
     arguments = ["--fix-broken", "--reinstall", *(name for name in damaged if name not in going)]
     arguments += [f"{name}-" for name in going if name not in cut_off]

@@ -182,7 +182,7 @@ def _take_back(journal: Journal, changes: dict[str, dict[str, Any]]) -> None:
     added = [name for name, change in changes.items() if change["before"] is None]
     restore = [change["kept"] for change in changes.values() if change["kept"]]
     packages = read_packages()
-    damaged = [name for name in added if name in packages and packages[name].status[2:] == "R"]
+    damaged = [packages[name].dpkg_name for name in added if name in packages and packages[name].status[2:] == "R"]
     if damaged:
         attempt(["dpkg", "--remove", "--force-remove-reinstreq", "--force-depends", *damaged])
     for name in added:

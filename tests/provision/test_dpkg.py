@@ -1,0 +1,56 @@
+"""What the playbooks' modules ask of dpkg, with the real one on a database in a temporary directory."""
+
+import shutil
+import subprocess
+from unittest import mock
+
+import pytest
+
+pytestmark = pytest.mark.skipif(not shutil.which("dpkg"), reason="needs dpkg")
+
+
+@pytest.fixture
+def database(tmp_path, monkeypatch):
+    """Returns a function that records libx for an architecture."""
+    directory = tmp_path / "dpkg"
+    (directory / "updates").mkdir(parents=True)
+    (directory / "info").mkdir()
+    (directory / "info/format").write_text("1\n")
+    (directory / "arch").write_text("i386\n")
+    wrapper = tmp_path / "bin/dpkg"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("dpkg")} --force-not-root --log=/dev/null "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}:/usr/sbin:/usr/bin:/sbin:/bin")
+    monkeypatch.setenv("DPKG_ADMINDIR", str(directory))
+
+    def add(architecture, status="install ok installed", files=()):
+        with (directory / "status").open("a") as file:
+            file.write(f"Package: libx\nStatus: {status}\nArchitecture: {architecture}\nMulti-Arch: same\n")
+            file.write("Version: 1\nMaintainer: nobody\nDescription: a library\n\n")
+        (directory / f"info/libx:{architecture}.list").write_text("".join(f"{path}\n" for path in files))
+
+    return add
+
+
+@pytest.fixture
+def native():
+    return subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+
+
+def test_a_library_is_purged_beside_its_32_bit_copy(module_util, database, native):
+    database(native, "deinstall ok config-files")
+    database("i386")
+
+    module_util("removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"])
+
+    assert list(module_util("dpkg").read_packages()) == ["libx:i386"]
+
+
+def test_a_removal_is_finished_beside_a_32_bit_copy(module_util, database, native):
+    database(native, "deinstall reinstreq half-installed")
+    database("i386")
+
+    module_util("apt").finish_removals()
+
+    assert [name for name, each in module_util("dpkg").read_packages().items() if each.present] == ["libx:i386"]
