@@ -1,7 +1,9 @@
 """What the playbooks' modules ask of dpkg, with the real one on a database in a temporary directory."""
 
+import os
 import shutil
 import subprocess
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -54,3 +56,26 @@ def test_a_removal_is_finished_beside_a_32_bit_copy(module_util, database, nativ
     module_util("apt").finish_removals()
 
     assert [name for name, each in module_util("dpkg").read_packages().items() if each.present] == ["libx:i386"]
+
+
+@pytest.fixture
+def keep(module_util, monkeypatch, tmp_path):
+    """With apt's cache in tmp_path, and an archive that has dropped every version."""
+    monkeypatch.setattr(module_util("apt"), "archive_directory", lambda: str(tmp_path))
+    monkeypatch.setattr(module_util("apt"), "fetching_apt_get", lambda: ["false"])
+    earlier = os.umask(0o022)
+    yield lambda name: module_util("keep").keep_package(
+        name, module_util("dpkg").read_packages()[name], str(tmp_path / "kept")
+    )
+    os.umask(earlier)
+
+
+def test_each_architecture_keeps_its_own_copy(keep, database, native, tmp_path):
+    database(native)
+    database("i386")
+    (tmp_path / "libx_1_i386.deb").write_text("cached")
+
+    own, foreign = keep("libx"), keep("libx:i386")
+
+    assert subprocess.check_output(["dpkg-deb", "--field", own, "Architecture"], text=True).strip() == native
+    assert Path(foreign).read_text() == "cached"

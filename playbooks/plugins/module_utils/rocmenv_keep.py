@@ -9,20 +9,21 @@ import shutil
 import tempfile
 
 from ansible.module_utils import rocmenv_apt as apt
+from ansible.module_utils.rocmenv_dpkg import Package
 from ansible.module_utils.rocmenv_step import attempt, run
 
 
-def keep_package(name: str, version: str, directory: str) -> str | None:
+def keep_package(name: str, package: Package, directory: str) -> str | None:
     """Returns the file, which comes from apt's cache, from the archive, or from the installed files."""
     os.makedirs(directory, exist_ok=True)
-    stem = f"{name.partition(':')[0]}_{version.replace(':', '%3a')}_"
+    stem = f"{name.partition(':')[0]}_{package.version.replace(':', '%3a')}_{package.architecture}"
     for cached in _copies(apt.archive_directory(), stem):
         return str(shutil.copy(cached, directory))
     if not _copies(directory, stem):
-        attempt([*apt.fetching_apt_get(), "download", f"{name}={version}"], cwd=directory)
+        attempt([*apt.fetching_apt_get(), "download", f"{name}={package.version}"], cwd=directory)
     # Archives drop a version when they publish the next, which is the usual state of a machine that needs updating.
     if not _copies(directory, stem):
-        _repack(name, os.path.join(directory, f"{stem}repacked.deb"))
+        _repack(package.dpkg_name, os.path.join(directory, f"{stem}_repacked.deb"))
     return next(iter(_copies(directory, stem)), None)
 
 

@@ -147,7 +147,7 @@ def _record_intent(
     for name in (*transaction.install, *transaction.remove):
         version = before[name].version if _present(name, before) else None
         kept = (
-            keep_package(name, version, os.path.join(journal.store, "kept"))
+            keep_package(name, before[name], os.path.join(journal.store, "kept"))
             if version and step["keep_replaced"]
             else None
         )

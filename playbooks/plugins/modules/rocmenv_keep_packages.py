@@ -16,7 +16,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     present = [name for name in step["names"] if name in packages and packages[name].present]
     for name in () if check_mode else present:
         version = packages[name].version
-        kept = keep_package(name, version, os.path.join(journal.store, "kept"))
+        kept = keep_package(name, packages[name], os.path.join(journal.store, "kept"))
         if kept is None:
             message = f"no copy of {name} could be made, so it was not removed"
             raise StepError("no-backup", message, f"to remove it for good: sudo apt-get remove {name}")
