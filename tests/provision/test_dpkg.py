@@ -79,3 +79,16 @@ def test_each_architecture_keeps_its_own_copy(keep, database, native, tmp_path):
 
     assert subprocess.check_output(["dpkg-deb", "--field", own, "Architecture"], text=True).strip() == native
     assert Path(foreign).read_text() == "cached"
+
+
+@pytest.mark.parametrize(("diverter", "expected"), [(":", "aside"), ("other", "aside"), ("libx", "in place")])
+def test_a_repacked_package_has_its_own_file_of_a_diverted_pair(keep, database, native, tmp_path, diverter, expected):
+    path, aside = tmp_path / "file", tmp_path / "file.distrib"
+    path.write_text("in place")
+    aside.write_text("aside")
+    database(native, files=["/.", *reversed(path.parents[:-1]), path])
+    (tmp_path / "dpkg/diversions").write_text(f"{path}\n{aside}\n{diverter}\n")
+
+    subprocess.run(["dpkg-deb", "--extract", keep("libx"), tmp_path / "unpacked"], check=True)
+
+    assert Path(f"{tmp_path}/unpacked{path}").read_text() == expected

@@ -34,25 +34,35 @@ def _copies(directory: str, stem: str) -> list[str]:
 def _repack(name: str, destination: str) -> None:
     with tempfile.TemporaryDirectory(dir=os.path.dirname(destination)) as tree:
         os.chmod(tree, 0o755)
-        paths = [line for line in run(["dpkg-query", "--listfiles", name], log=False).splitlines() if line[:1] == "/"]
-        parents = set(map(os.path.dirname, paths))
-        for path in filter(os.path.lexists, paths):
+        places = _places(name)
+        parents = set(map(os.path.dirname, places))
+        for path, place in places.items():
+            if not os.path.lexists(place):
+                continue
             # /lib is a directory to the package, and a link on the machine.
-            if path in parents or (os.path.isdir(path) and not os.path.islink(path)):
+            if path in parents or (os.path.isdir(place) and not os.path.islink(place)):
                 os.makedirs(tree + path, exist_ok=True)
             else:
-                shutil.copy2(path, tree + path, follow_symlinks=False)
-                status = os.lstat(path)
+                shutil.copy2(place, tree + path, follow_symlinks=False)
+                status = os.lstat(place)
                 os.lchown(tree + path, status.st_uid, status.st_gid)
-                if not os.path.islink(path):
+                if not os.path.islink(place):
                     os.chmod(tree + path, status.st_mode)
-        _write_control(name, os.path.join(tree, "DEBIAN"))
+        _write_control(name, tree)
         draft = destination + "~"
         if not attempt(["dpkg-deb", "--build", "-Zgzip", "-z1", tree, draft]).returncode:
             os.replace(draft, destination)
 
 
-def _write_control(name: str, directory: str) -> None:
+def _places(name: str) -> dict[str, str]:
+    """Where each of the package's paths is on disk. At a diverted one lies somebody else's file."""
+    listing = run(["dpkg-query", "--listfiles", name], log=False)
+    found = re.findall(r"^(/.*)(?:\n(?:locally diverted|diverted by \S+) to: (.*))?", listing, flags=re.MULTILINE)
+    return {path: diverted or path for path, diverted in found}
+
+
+def _write_control(name: str, tree: str) -> None:
+    directory = os.path.join(tree, "DEBIAN")
     os.mkdir(directory)
     for path in run(["dpkg-query", "--control-path", name], log=False).splitlines():
         shutil.copy(path, os.path.join(directory, path.rpartition(".")[2]))
@@ -61,4 +71,4 @@ def _write_control(name: str, directory: str) -> None:
         control.write(re.sub(r"^(Status|Config-Version|Conffiles):.*\n( .*\n)*", "", status, flags=re.MULTILINE))
     conffiles = re.findall(r"^ (/.*) \w{32}$", status, flags=re.MULTILINE)
     with open(os.path.join(directory, "conffiles"), "w", encoding="utf-8") as file:
-        file.writelines(f"{path}\n" for path in conffiles if os.path.exists(path))
+        file.writelines(f"{path}\n" for path in conffiles if os.path.lexists(tree + path))
