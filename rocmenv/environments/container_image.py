@@ -108,5 +108,6 @@ def _ask(command: Sequence[str]) -> str:
 
 
 def _failure(command: Sequence[str], errors: str) -> RocmenvError:
-    reason = errors.strip().rpartition("\n")[2]
+    # `docker run` ends each complaint with a pointer to its --help.
+    reason = next((line for line in reversed(errors.splitlines()) if line.strip() and " --help'" not in line), "")
     return RocmenvError("engine-failed", f"{command[0]} failed: {reason}", f"check it with: {command[0]} info")

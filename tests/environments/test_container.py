@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from rocmenv.environments import container, store
+from rocmenv.environments import container, container_image, store
 from rocmenv.errors import RocmenvError
 from tests.environments import world
 
@@ -109,3 +109,9 @@ def test_storage_apart_is_used_once_it_exists(environ):
     assert f"--root={images}" not in options(environ)
     os.makedirs(images)
     assert f"--root={images}" in options(environ)
+
+
+@pytest.mark.parametrize("pointer", ["See 'docker run --help'.", "\nRun 'docker run --help' for more information"])
+def test_dockers_reason_is_told_and_not_its_pointer_to_help(pointer):
+    error = container_image._failure(["docker", "run"], f"docker: Error response from daemon: no room\n{pointer}\n")
+    assert error.message.endswith("no room")
