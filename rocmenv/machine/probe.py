@@ -25,6 +25,7 @@ SECCOMP_FILTER = "2"
 TIMEOUT_SECONDS = 3
 READ_WRITE = 0o6
 ACL_USER, ACL_GROUP = 2, 8
+CONTAINERD_ROOT = "/var/lib/containerd"
 
 Fields = dict[str, Any]
 
@@ -38,7 +39,8 @@ def manifest_fields() -> Fields:
     usable = {"podman": shutil.which("podman"), "docker": shutil.which("docker") and container.docker_is_usable()}
     engines = tuple(engine for engine, found in usable.items() if found)
     places = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "/var/cache/apt/archives"}
-    places |= {"store": stores[scopes[-1]], "images": container.storage_directory((*engines, "podman")[0])}
+    images = _docker_storage() if engines == ("docker",) else container.storage_directory("podman")
+    places |= {"store": stores[scopes[-1]], "images": images}
     return {
         "privilege": "root" if is_root else _privilege(status),
         "account": account,
@@ -138,6 +140,15 @@ def _acl_admits(path: str, kind: int, number: int) -> bool:
     except OSError:
         return False
     return any((tag, rights & READ_WRITE, who) == (kind, READ_WRITE, number) for tag, rights, who in entries)
+
+
+def _docker_storage() -> str:
+    """A new Docker 29 leaves its images with the system's containerd, wherever its own data-root is."""
+    answer = _run("docker", "info", "--format={{.DockerRootDir}}\n{{.DriverStatus}} {{.SecurityOptions}}")
+    root, _, traits = (answer.stdout if answer else "").partition("\n")
+    if "io.containerd.snapshotter" in traits and "name=rootless" not in traits and os.path.isdir(CONTAINERD_ROOT):
+        return CONTAINERD_ROOT
+    return root if os.path.isabs(root) else container.storage_directory("docker")
 
 
 def _space(path: str) -> Fields | None:
