@@ -18,7 +18,7 @@ from .running import NETWORK_HINT, InstallError, attempt, delete, run
 SYSTEM_PYTHON = "/usr/bin/python3"
 # Without these of its own, `pip install` in the environment would reach the host's Python.
 TOOLS = ("pip", "uv")
-NETWORK_TROUBLE = "Failed to (fetch|download|extract|read)|error sending request|Forbidden|Request failed"
+NETWORK_TROUBLE = "Failed to (fetch|download|extract|read)|error sending request|Forbidden|Unauthorized|Request failed"
 # The caller's activation and habits must not choose what is installed.
 UNWANTED = ("UV_CONSTRAINT", "UV_OVERRIDE", "UV_TORCH_BACKEND", "UV_SYSTEM_PYTHON", "UV_LINK_MODE", "UV_EXCLUDE_NEWER")
 INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS")

@@ -147,3 +147,11 @@ def test_the_run_after_a_killed_one_starts_from_the_earlier_environment(server, 
     next(root.glob("python/lib/*/site-packages/torch/__init__.py")).unlink()
     put(root, pytorch=torch(server))
     assert contents(root) == before
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_an_index_that_turns_uv_away_is_unreachable(server, root, status):
+    server.fail(f"*{VEGA_INDEX}*", status)
+    with pytest.raises(InstallError) as caught:
+        put(root, pytorch=torch(server))
+    assert (caught.value.code, caught.value.unavailable) == ("unreachable", f"{server.url}/{VEGA_INDEX}")
