@@ -19,6 +19,7 @@ import msgspec
 
 import rocmenv
 from rocmenv.catalog.base import Size
+from rocmenv.environments.container_view import TRUST_STORE
 from rocmenv.errors import RefusedError
 from rocmenv.fleet.parcels import Parcel, SendFile, arrival
 from rocmenv.machine.model import Machine
@@ -144,9 +145,11 @@ def _uv_settings() -> dict[str, str]:
     pip = configparser.RawConfigParser(strict=False)
     with contextlib.suppress(configparser.Error, UnicodeError):
         pip.read(map(os.path.expanduser, PIP_SETTINGS))
+    # uv would bring its own authorities, without a company's.
+    authorities = TRUST_STORE if os.path.isfile(TRUST_STORE) else ""
     settings = {
         "UV_INDEX_URL": os.environ.get("PIP_INDEX_URL") or pip.get("global", "index-url", fallback=""),
-        "SSL_CERT_FILE": os.environ.get("PIP_CERT") or pip.get("global", "cert", fallback=""),
+        "SSL_CERT_FILE": os.environ.get("PIP_CERT") or pip.get("global", "cert", fallback=authorities),
     }
     return {name: value for name, value in settings.items() if value} | dict(os.environ)
 
