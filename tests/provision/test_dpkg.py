@@ -92,3 +92,16 @@ def test_a_repacked_package_has_its_own_file_of_a_diverted_pair(keep, database, 
     subprocess.run(["dpkg-deb", "--extract", keep("libx"), tmp_path / "unpacked"], check=True)
 
     assert Path(f"{tmp_path}/unpacked{path}").read_text() == expected
+
+
+def test_a_restored_32_bit_library_stays_automatic(module_util, database, native, monkeypatch):
+    database(native)
+    database("i386")
+    apt = module_util("apt")
+    monkeypatch.setattr(apt, "automatic_packages", lambda: {"libx:i386"})
+    for action in ("simulate", "commit", "mark"):
+        monkeypatch.setattr(apt, action, mock.Mock())
+
+    module_util("removal").remove_packages(mock.Mock(), (), [f"/kept/libx_1_{native}.deb", "/kept/libx_1_i386.deb"])
+
+    apt.mark.assert_called_once_with("auto", {"libx:i386"})

@@ -20,7 +20,7 @@ def removable(
     candidates = {name for name in names if name in packages and packages[name].present}
     candidates -= {name for name in adopted if name in packages and not packages[name].unfinished}
     # What a package needs today says nothing about the version that is about to come back.
-    restored = {_package_name(item) for item in restore}
+    restored = {_package_name(item, packages) for item in restore}
     graph = {name: package._replace(depends=[]) if name in restored else package for name, package in packages.items()}
     return candidates - with_dependencies(packages.keys() - candidates, graph)
 
@@ -33,7 +33,7 @@ def remove_packages(journal: Journal, names: Collection[str], restore: Sequence[
     apt.simulate(arguments, may_remove=names)
     automatic = apt.automatic_packages()
     apt.commit(journal, arguments)
-    apt.mark("auto", automatic.intersection(map(_package_name, restore)))
+    apt.mark("auto", automatic.intersection(_package_name(item, automatic) for item in restore))
 
 
 def purge_configuration(journal: Journal, names: Collection[str]) -> None:
@@ -59,6 +59,9 @@ def disown(journal: Journal, owner: str, names: list[str]) -> None:
     journal.save()
 
 
-def _package_name(item: str) -> str:
-    """From "name/suite", or from a path that ends in name_version_architecture.deb."""
-    return item.rpartition("/")[2].partition("_")[0] if item.endswith(".deb") else item.partition("/")[0]
+def _package_name(item: str, known: Collection[str]) -> str:
+    """From "name/suite", or from a path that ends in name_version_architecture.deb. A foreign one is name:i386."""
+    if not item.endswith(".deb"):
+        return item.partition("/")[0]
+    name, *rest = item.rpartition("/")[2].removesuffix(".deb").split("_")
+    return next((f"{name}:{word}" for word in rest if f"{name}:{word}" in known), name)
