@@ -47,7 +47,7 @@ def command(
 
 
 def _row(record: Record) -> tuple[str, ...]:
-    release, rocm, size = record["release"], record["rocm"], record.get("disk_mb")
+    release, rocm = record["release"], record["rocm"]
     remarks = ["external"] * record["external"] + ["files missing"] * (not is_present(record))
     return (
         "*" if record["current"] else "",
@@ -55,6 +55,16 @@ def _row(record: Record) -> tuple[str, ...]:
         ", ".join([record["kind"], *remarks]),
         release if rocm.startswith(release) or not rocm else f"{release} ({rocm})",
         ",".join(record["targets"]) or "any",
-        megabytes(size) if isinstance(size, int) else "-",
+        _size(record),
         "everyone" if record["scope"] == "machine" else "you",
     )
+
+
+def _size(record: Record) -> str:
+    """A record has only the profile's estimate, which knows neither an image's base nor the kernels pruned from it."""
+    size = record.get("disk_mb")
+    if record["kind"] == "container":
+        from rocmenv.environments.container_image import measured_mb
+
+        size = measured_mb(record["details"]) or size
+    return megabytes(size) if isinstance(size, int) else "-"

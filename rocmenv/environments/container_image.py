@@ -14,6 +14,8 @@ from rocmenv.environments.container_lock import Lock
 from rocmenv.environments.record import Environment
 from rocmenv.errors import InputError, RocmenvError
 
+PATIENCE_SECONDS = 2
+
 
 class StoredImage(msgspec.Struct, frozen=True):
     name: str
@@ -73,6 +75,17 @@ def stored_images(engine: str, repository: str) -> tuple[StoredImage, ...]:
         StoredImage(name, facts["Size"], (facts["Config"].get("Labels") or {}).get("rocmenv.base"))
         for name, facts in found
     )
+
+
+def measured_mb(details: Mapping[str, Any]) -> int | None:
+    """The size of a record's image, if its engine says so soon."""
+    command = [*engine_here(details), "image", "inspect", "--format={{.Size}}", details["image"]]
+    with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS, check=True
+        )
+        return round(int(done.stdout) / 1e6)
+    return None
 
 
 def build_is_left(engine: str, repository: str) -> bool:

@@ -38,6 +38,12 @@ def test_it_is_the_same_user_in_the_same_place(host):
     )
 
 
+def test_the_list_gives_the_images_real_size(host):
+    image = images.environments(host)["gfx803"]["details"]["image"]
+    size = int(host.run(["podman", "image", "inspect", "--format={{.Size}}", image], user=USER).stdout)
+    assert f" {round(size / 1e6)} MB " in host.run("rocmenv list", user=USER).stdout
+
+
 def test_streams_and_status_pass_through(host):
     done = inside(host, "cat; echo apart >&2; exit 7", input="a\nb\n", check=False)
     assert (done.stdout, done.stderr, done.returncode) == ("a\nb\n", "apart\n", 7)
