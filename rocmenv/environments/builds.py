@@ -18,3 +18,11 @@ class Build(msgspec.Struct, frozen=True, kw_only=True):
     variables: dict[str, str] = {}
     download_mb: int = 0
     disk_mb: int = 0
+
+
+def without_unset(value: object) -> object:
+    """For the fingerprints that name directories and images, which a field added later must not change."""
+    plain = msgspec.to_builtins(value)
+    if isinstance(plain, dict):
+        return {name: without_unset(each) for name, each in plain.items() if each}
+    return [without_unset(each) for each in plain] if isinstance(plain, list | tuple) else plain

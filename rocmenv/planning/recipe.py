@@ -6,6 +6,7 @@ import shlex
 import msgspec
 
 from rocmenv.catalog.releases import Release
+from rocmenv.environments.builds import without_unset
 from rocmenv.environments.container_lock import Lock, fingerprint
 from rocmenv.environments.record import Environment
 from rocmenv.planning.packages import PackageSet, mirrored, pin_file
@@ -42,7 +43,7 @@ def recipe_id(environment: Environment) -> str:
     """Equal for environments that one image serves. The machine's mirror and the environment's name play no part."""
     lock = lock_of(environment)
     packages = msgspec.to_builtins(lock.packages) if lock else sorted(environment.packages + environment.extra_packages)
-    workloads = [msgspec.to_builtins(environment.builds), lock and lock.python_packages] if environment.builds else []
+    workloads = [without_unset(environment.builds), lock and lock.python_packages] if environment.builds else []
     return fingerprint([environment.release, kept_targets(environment), packages, *workloads])[:16]
 
 

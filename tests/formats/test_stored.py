@@ -16,8 +16,10 @@ from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.app import main
 from rocmenv.environments.bundle import verify_bundle
 from rocmenv.environments.container_lock import read_lock, seal
+from rocmenv.environments.record import Environment
 from rocmenv.planning.bundles import plan_import
 from rocmenv.planning.request import Context, Request
+from rocmenv.planning.workloads.placement import paths_of
 from tests.machines import MachineFiles
 
 NAMES = ("image", "packages", "wheels")
@@ -54,6 +56,11 @@ def test_records_are_listed_whole(store, ask):
     for name in NAMES:
         stored = json.loads((store / f"environments/{name}.json").read_text())
         assert holds(listed[name], {key: value for key, value in stored.items() if value is not None})
+
+
+def test_a_workload_is_looked_for_where_it_was_put(samples):
+    environment = msgspec.json.decode((samples / "machine/environments/wheels.json").read_bytes(), type=Environment)
+    assert paths_of("pytorch", environment, "")["home"].endswith("/pytorch-3fd12b2a")
 
 
 def test_the_journal_gives_its_history(store, ask):

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import msgspec
 
 from rocmenv.catalog.recipes import Recipe
-from rocmenv.environments.builds import CONSTRAINTS, Build
+from rocmenv.environments.builds import CONSTRAINTS, Build, without_unset
 from rocmenv.environments.container_lock import fingerprint
 from rocmenv.environments.record import Environment
 from rocmenv.environments.variables import SEARCH_PATHS
@@ -30,7 +30,7 @@ def venv_of(environment: Environment, store: str) -> str:
 
 def paths_of(name: str, environment: Environment, store: str) -> dict[str, str]:
     """The values of {home}, {venv} and {prefix}. Another recipe gets another directory."""
-    version = fingerprint(msgspec.to_builtins(environment.builds[name].recipe))[:8]
+    version = fingerprint(without_unset(environment.builds[name].recipe))[:8]
     return {
         "home": f"{root_of(environment, store)}/{name}-{version}",
         "venv": venv_of(environment, store),
