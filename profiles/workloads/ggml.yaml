@@ -27,12 +27,15 @@ workloads:
         checked: documented
         versions: &hip-6-1 {since: "6.1"}
         usecase: math
-        packages: &hip-tools [git, cmake, make, g++]
+        # Without OpenSSL it could not download a model.
+        packages: [git, cmake, make, g++, libssl-dev]
         install:
           source: &llama
             url: https://github.com/ggml-org/llama.cpp.git
             commit: 57cb35c8867fce383140d9b34a811920daed8c46
-            cmake: [-DGGML_HIP=ON, "-DGPU_TARGETS={targets}", -DLLAMA_BUILD_TESTS=OFF, -DGGML_NATIVE=OFF]
+            # The server's web page would be downloaded during the build, at whatever version is the latest.
+            cmake: [-DGGML_HIP=ON, "-DGPU_TARGETS={targets}", -DLLAMA_BUILD_TESTS=OFF, -DGGML_NATIVE=OFF,
+              -DLLAMA_BUILD_UI=OFF, -DLLAMA_USE_PREBUILT_UI=OFF]
         check_without_gpu: {run: sh -s hip llama-bench, input: ggml.sh}
         check_with_gpu: *llama-hip
       debian-vulkan:
@@ -50,9 +53,12 @@ workloads:
         rocm: independent
         # Ubuntu 22.04 has no glslc.
         systems: &with-glslc [bookworm, trixie, forky, noble, resolute]
-        packages: &vulkan-tools [git, cmake, make, g++, libvulkan-dev, glslc, spirv-headers, mesa-vulkan-drivers]
+        packages: [git, cmake, make, g++, libssl-dev, libvulkan-dev, glslc, spirv-headers, mesa-vulkan-drivers]
         install:
-          source: {<<: *llama, cmake: [-DGGML_VULKAN=ON, -DLLAMA_BUILD_TESTS=OFF, -DGGML_NATIVE=OFF]}
+          source:
+            <<: *llama
+            cmake: [-DGGML_VULKAN=ON, -DLLAMA_BUILD_TESTS=OFF, -DGGML_NATIVE=OFF, -DLLAMA_BUILD_UI=OFF,
+              -DLLAMA_USE_PREBUILT_UI=OFF]
         check_without_gpu: *vulkan-built
         check_with_gpu: *llama-vulkan
     sources: [debian, build, commit, polaris]
@@ -68,7 +74,7 @@ workloads:
         checked: stand-in
         versions: *hip-6-1
         usecase: math
-        packages: *hip-tools
+        packages: [git, cmake, make, g++]
         install:
           source: &diffusion
             url: https://github.com/leejet/stable-diffusion.cpp.git
@@ -83,7 +89,7 @@ workloads:
         checked: documented
         rocm: independent
         systems: *with-glslc
-        packages: *vulkan-tools
+        packages: [git, cmake, make, g++, libvulkan-dev, glslc, spirv-headers, mesa-vulkan-drivers]
         install:
           source: {<<: *diffusion, cmake: [-DSD_VULKAN=ON, -DGGML_NATIVE=OFF, -DSD_SERVER_BUILD_FRONTEND=OFF]}
         check_without_gpu: {run: sh -s vulkan sd-cli, input: ggml.sh}

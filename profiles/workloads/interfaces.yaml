@@ -130,6 +130,7 @@ workloads:
               sha256: 7d48da416c8cb45582a1285d60127ee31ef7092ded3ec594a9f2cf58431c07fd
               strip_components: 1
           # Julia's own package manager verifies what it fetches against its registry.
+          package_server: {variable: JULIA_PKG_SERVER, url: https://pkg.julialang.org/}
           finish: >-
             JULIA_DEPOT_PATH={home}/depot: julia --project={home}/project
             -e 'using Pkg; Pkg.add(name="AMDGPU", version="2.8.0")'

@@ -44,6 +44,13 @@ class Source(Data, frozen=True, kw_only=True):
     cmake: tuple[str, ...] = ()
 
 
+class PackageServer(Data, frozen=True, kw_only=True):
+    """Where a language's own package manager fetches from, and the variable that tells it."""
+
+    variable: Annotated[str, text_like(r"[A-Z][A-Z0-9_]*", "a variable's name")]
+    url: Url
+
+
 class Recipe(Data, frozen=True, kw_only=True):
     """Carried out in this order."""
 
@@ -58,3 +65,5 @@ class Recipe(Data, frozen=True, kw_only=True):
     launchers: dict[Name, str] = {}
     # A line of shell to run last.
     finish: str | None = None
+    # Named to `finish`, behind the mirror if there is one.
+    package_server: PackageServer | None = None

@@ -139,7 +139,8 @@ def _finish(recipe: dict[str, Any], home: Path, venv: Venv, plan: dict[str, Any]
         launcher.write_text(f'#!/bin/sh\n{line} "$@"\n')
         launcher.chmod(0o755)
     if recipe["finish"]:
-        run(["sh", "-ec", recipe["finish"]], _variables(plan))
+        server = recipe["package_server"]
+        run(["sh", "-ec", recipe["finish"]], _variables(plan) | ({server["variable"]: server["url"]} if server else {}))
 
 
 def _take_out(leaving: list[Path], staying: list[Path], venv: Venv) -> None:

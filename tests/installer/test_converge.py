@@ -62,6 +62,16 @@ def distributions(root):
     return {path.stem for path in root.glob("python/lib/*/site-packages/*.dist-info")}
 
 
+def test_wheels_come_from_a_page_of_links(server, root):
+    put(
+        root,
+        torch=Recipe(
+            wheels=(WheelSet(find_links=f"{server.url}/{VEGA_INDEX}/torch/", requirements=("torch==2.9.1",)),)
+        ),
+    )
+    assert "torch-2.9.1+rocm6.3" in distributions(root)
+
+
 def test_an_archive_is_fetched_once_and_leaves_nothing_when_removed(server, root):
     put(root, tool=tool(server))
     put(root, tool=tool(server))

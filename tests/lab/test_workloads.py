@@ -7,9 +7,8 @@ import pytest
 from tests.lab import fleet, images
 from tests.lab.layers import DEBIAN_13, DEBIAN_13_PODMAN
 from tests.lab.shell import USER
-from tests.lab.standin.debs import tar
 from tests.lab.standin.workloads import AMD_INDEX, VEGA_INDEX, StandInWithWorkloads
-from tests.lab.workloads import change, recipe_of, repin, statuses
+from tests.lab.workloads import change, repin, statuses
 
 ROCM_TORCH = "2.14.0+rocm10.1.0"
 # With a space, at which both installers split their variable.
@@ -176,21 +175,6 @@ def test_comfyui_keeps_rocms_torch_and_the_users_models(desk, server):
     assert desk.rocmenv("remove", "pytorch", "--yes").returncode == 3
     desk.change("remove", "comfyui")
     assert (desk.torch(), desk.host.path(models).is_dir()) == (ROCM_TORCH, True)
-
-
-@pytest.mark.exhaustive
-def test_julia_is_given_this_environments_rocm_and_a_depot_of_its_own(lab, server):
-    host = lab(DEBIAN_13)
-    how = {"env": server.variables(host)}
-    stub = tar({"bin/julia": '#!/bin/sh\necho "$ROCM_PATH $JULIA_DEPOT_PATH $*" >>/tmp/calls\n'}, top="julia-1.11.3")
-    archive = server.add_archive(recipe_of("julia", "amdgpu").archives[0].url, stub)
-    repin(host, "julia", "amdgpu", archives=[archive | {"strip_components": 1}])
-    answer = change(host, "install", "--gpu", "gfx1030", "--with", "julia", "--no-host", **how)
-    [environment] = answer["environments"]
-    prefix, depot = environment["prefix"], environment["variables"]["JULIA_DEPOT_PATH"].lstrip(":")
-    adding, checking = host.read("/tmp/calls").splitlines()
-    assert adding.startswith(f"{prefix} {depot}: --project=")
-    assert checking.startswith(f"{prefix} :{depot} -e using AMDGPU")
 
 
 @pytest.mark.exhaustive

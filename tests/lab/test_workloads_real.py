@@ -31,21 +31,6 @@ def test_llama_cpp_for_hip_has_the_cards_code_and_finds_the_card(forky):
     assert statuses(answer).items() >= {("llama.cpp", "passed"), ("llama.cpp-gpu", "passed")}, answer["verified"]
 
 
-@pytest.mark.exhaustive
-def test_a_source_is_built_for_the_card_by_the_environments_compiler(forky):
-    """The source is a stand-in for stable-diffusion.cpp, which takes its options and has its submodule."""
-    files = {path.name: path.read_text() for path in (CHECKOUT / "tests/lab/programs/diffusion").iterdir()}
-    with StandInWithWorkloads() as server:
-        ggml = server.add_repository("github.com/ggml-org/ggml.git", {"main.hip": files.pop("main.hip")})
-        address = recipe_of("stable-diffusion.cpp", "source-hip").source.url.removeprefix("https://")
-        commit = server.add_repository(address, files, [("ggml", "github.com/ggml-org/ggml.git", ggml)])
-        repin(forky, "stable-diffusion.cpp", "source-hip", source={"commit": commit})
-        answer = change(forky, "add", "sd.cpp", env=server.variables(forky))
-    checks = {rung["id"]: rung for rung in answer["verified"]["forky-gfx1030"]}
-    assert checks["stable-diffusion.cpp"]["message"].endswith("with code for gfx1030"), checks
-    assert checks["stable-diffusion.cpp-gpu"]["message"] == "ROCm0 gfx1030"
-
-
 def test_a_cuda_program_reaches_the_card_through_zluda(forky):
     """ZLUDA is a stand-in that hands one call on to the real HIP."""
     forky.run(

@@ -22,6 +22,12 @@ def statuses(answer):
     return {rung["id"]: rung["status"] for rungs in answer["verified"].values() for rung in rungs}
 
 
+def messages(answer):
+    """What each check said, or all that is known of one that did not pass."""
+    rungs = [rung for rungs in answer["verified"].values() for rung in rungs]
+    return {rung["id"]: rung["message"] if rung["status"] == "passed" else str(rung) for rung in rungs}
+
+
 def recipe_of(workload, variant):
     return next(each.install for each in load_catalog().workloads[workload].variants if each.name == variant)
 

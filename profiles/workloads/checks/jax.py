@@ -12,7 +12,8 @@ if sys.argv[1] == "built":
     if plugin is None:
         sys.exit("error: JAX has no ROCm plugin, so it could only use the CPU")
     listed = subprocess.run(["ldd", plugin], capture_output=True, text=True, check=False).stdout
-    if missing := sorted(set(re.findall(r"(\S+) => not found", listed))):
+    # ldd also lists as missing what only ROCm's runtime has the path to. JAX loads that runtime first.
+    if missing := sorted({*re.findall(r"(\S+) => not found", listed)} - {*re.findall(r"(\S+) => /", listed)}):
         sys.exit(f"error: JAX's plugin does not find {', '.join(missing)}")
     print(f"the plugin of JAX {importlib.metadata.version('jax')} finds its libraries")
 else:

@@ -38,12 +38,17 @@ class StandInWithWorkloads(StandIn):
         self.files[url.removeprefix("https://")] = data
         return {"url": url, "sha256": hashlib.sha256(data).hexdigest()}
 
+    def add_wheel(self, index, project, version, files):
+        """It becomes the only one of its project there."""
+        self.files |= _index(index, [_wheel(project, version, files)])
+
     def add_repository(self, address, files, submodules=()):
         """Serves one commit as plain files, and returns its id. A submodule is a path, an address and a commit."""
         listed = "".join(f'[submodule "{path}"]\npath = {path}\nurl = https://{at}\n' for path, at, _ in submodules)
         links = [["update-index", "--add", "--cacheinfo", f"160000,{commit},{path}"] for path, _, commit in submodules]
         with tempfile.TemporaryDirectory() as directory:
             for name, text in (files | ({".gitmodules": listed} if listed else {})).items():
+                Path(directory, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(directory, name).write_text(text)
             git = ["git", "-C", directory, "-c", "user.name=test", "-c", "user.email=test@example.org"]
             for words in (["init"], ["add", "."], *links, ["commit", "--message=Start"], ["update-server-info"]):

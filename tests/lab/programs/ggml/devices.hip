@@ -4,8 +4,8 @@
 
 __global__ void clear(int *value) { *value = 0; }
 
-int main() {
+void list_devices() {
     hipDeviceProp_t properties;
     for (int device = 0; hipGetDeviceProperties(&properties, device) == hipSuccess; device++)
-        printf("ROCm%d %s\n", device, properties.gcnArchName);
+        printf("ROCm%d: %s\n", device, properties.gcnArchName);
 }

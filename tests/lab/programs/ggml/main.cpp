@@ -1,0 +1,3 @@
+void list_devices();
+
+int main() { list_devices(); }

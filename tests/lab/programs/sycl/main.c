@@ -1,0 +1,3 @@
+void list_devices(void);
+
+int main(void) { list_devices(); }
