@@ -1,7 +1,10 @@
+import pytest
+
+from rocmenv.machine.journal import Journal
 from rocmenv.planning.kinds.venv import InstallWheels, RemoveWheels
 from rocmenv.planning.lifecycle import drop_environment
 from tests.machines import MachineFiles
-from tests.planning.plans import context, install, notes, packages, refusal, routes, steps_of
+from tests.planning.plans import context, install, notes, packages, refusal, routes, steps_of, written
 
 
 def test_without_root_the_wheels_of_just_these_cards_are_taken(tmp_path):
@@ -33,3 +36,14 @@ def test_a_workload_that_leads_to_wheels_brings_what_they_need_of_the_host(tmp_p
     files = MachineFiles(tmp_path)
     assert "libatomic1" in packages(install(files, "gfx1100", workloads=("pytorch",)), "host:wheels")
     assert packages(install(files, "gfx1100", workloads=("pytorch",), kind="venv"), "host:wheels") == []
+
+
+@pytest.mark.parametrize("privilege", ["sudo", "none"])
+def test_a_user_who_repeats_roots_install_leaves_it_to_everybody(tmp_path, privilege):
+    files = MachineFiles(tmp_path).manifest(privilege="root")
+    first = install(files, "gfx1030", kind="venv", host=False)
+    for path, text in written(first).items():
+        files.write(path, text)
+    files.record(first.environments[0]).journal(Journal(files=dict.fromkeys(written(first), ())))
+    again = install(files.manifest(privilege=privilege), "gfx1030", host=False)
+    assert (again.environments, again.steps) == (first.environments, ())

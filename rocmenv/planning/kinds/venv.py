@@ -44,12 +44,10 @@ def obstacle(release: Release, context: Context) -> str | None:
 
 def describe(draft: Environment, release: Release, context: Context) -> Environment:
     wheels = _wheels(release)
-    scope = context.own_scope
-    venv = path_of(draft, context.machine.manifest.stores.get(scope, UNKNOWN_STORE))
+    venv = path_of(draft, context.machine.manifest.stores.get(draft.scope, UNKNOWN_STORE))
     extras = ",".join(names_for(wheels.extras, draft.usecase, draft.build_targets))
     return msgspec.structs.replace(
         draft,
-        scope=scope,
         prefix=f"{venv}/{TREE_LINK}",
         packages=(f"{wheels.project}[{extras}]=={release.rocm}",),
         variables={**draft.variables, "VIRTUAL_ENV": venv, "PATH": f"{venv}/bin"},
