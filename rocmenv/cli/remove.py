@@ -3,10 +3,12 @@
 import os
 from typing import Annotated
 
+import msgspec
 import typer
 
-from rocmenv.cli.changes import confirm_and_apply, find_environment, read_context
+from rocmenv.cli.changes import confirm_and_apply, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.environments.record import Environment
 from rocmenv.environments.select import select
 from rocmenv.planning.workloads.changes import plan_remove
 
@@ -20,5 +22,5 @@ def command(
 ) -> None:
     """Take workloads out of an environment."""
     context = read_context()
-    environment = find_environment(select(name, os.environ).record["name"], context.machine)
+    environment = msgspec.convert(select(name, os.environ).record, Environment)
     confirm_and_apply(plan_remove(environment, workloads, context), dry_run=dry_run, yes=yes, as_json=as_json)

@@ -167,7 +167,10 @@ def _recorded(targets: tuple[Target, ...], context: Context) -> tuple[Environmen
     request = context.request
     allowed = {release.name for release in requested_releases(context)} if request.release else None
     plain = "-".join(target.name for target in targets)
-    records = sorted(context.machine.environments, key=lambda each: (each.name != request.selected, each.name != plain))
+    records = sorted(
+        context.machine.environments,
+        key=lambda each: (each.name != request.selected, each.name != plain, each.scope != context.own_scope),
+    )
     for record in records:
         names = (None, record.name, record.name.removesuffix(f"-{'-'.join(record.targets)}"))
         if (

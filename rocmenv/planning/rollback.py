@@ -94,12 +94,15 @@ def _return_to_old_kernel(running: Kernel, new_kernels: list[Kernel], again: str
 
 def _undo_records(run: Run, context: Context) -> Contribution:
     parts = Contribution()
-    installed = {environment.name: environment for environment in reversed(context.machine.environments)}
+    installed = {(each.name, each.scope): each for each in context.machine.environments}
     for name, change in reversed(run.records.items()):
+        # A store that the run left alone may hold another environment of this name.
+        touched = (installed.get((name, record.scope)) for record in (change.after, change.before) if record)
+        current = next(filter(None, touched), None)
         if change.before:
-            parts += put_environment(change.before, installed.get(name), context)
-        elif name in installed:
-            parts += drop_environment(installed[name], context)
+            parts += put_environment(change.before, current, context)
+        elif current:
+            parts += drop_environment(current, context)
     return parts
 
 

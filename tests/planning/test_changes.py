@@ -8,7 +8,7 @@ from rocmenv.machine.journal import FileChange, HeldPackage, Journal, PackageCha
 from rocmenv.planning.history import history
 from rocmenv.planning.kernel import GRUB_FILE
 from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SetGroups
+from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SaveRecord, SetGroups
 from rocmenv.planning.uninstall import plan_uninstall
 from rocmenv.planning.upgrade import plan_upgrade
 from rocmenv.planning.workloads.changes import plan_add, plan_remove
@@ -228,3 +228,27 @@ def test_a_workload_goes_to_the_current_environment_of_several(tmp_path):
     installed(files, "gfx1100", kind="venv")
     current = installed(files, "gfx1100", kind="venv", name="work", release="10.0")
     assert plan_add(current, context(files, workloads=("vulkan",))).environments[0].name == "work"
+
+
+@pytest.mark.parametrize("scope", ["user", "machine"])
+@pytest.mark.parametrize("action", ["install", "upgrade", "uninstall"])
+def test_a_rollback_spares_the_namesake_in_the_other_store(tmp_path, scope, action):
+    files = MachineFiles(tmp_path)
+    new, old = (install(files, "gfx1100", kind="venv", name="work", release=each) for each in ("10.1", "10.0"))
+    namesake = replace(new.environments[0], scope="machine" if scope == "user" else "user", prefix="/elsewhere")
+    before = replace(old.environments[0], scope=scope) if action != "install" else None
+    after = replace(new.environments[0], scope=scope) if action != "uninstall" else None
+    for environment in filter(None, (namesake, after)):
+        files.record(environment)
+    records = {"work": RecordChange(before=before, after=after)}
+    files.journal(Journal(runs=(Run(id="1", action=action, title="", time="", state="done", records=records),)), scope)
+    plan = plan_rollback(context(files))
+    assert [(step.scope, step.record) for step in steps_of(plan, SaveRecord)] == [(scope, before)]
+
+
+def test_a_workload_goes_to_the_users_own_of_two_namesakes(tmp_path):
+    files = MachineFiles(tmp_path)
+    own = installed(files, "gfx1100", kind="venv")
+    files.record(replace(own, scope="machine", prefix="/elsewhere"))
+    plan = plan_add(own, context(files, workloads=("vulkan",)))
+    assert [step.scope for step in steps_of(plan, SaveRecord)] == ["user"]

@@ -93,9 +93,8 @@ def describe(draft: Environment, release: Release, context: Context) -> Environm
             raise InputError("bad-package", f"{name!r} is not a package name", "give one name for each --package")
     packages = names_for(release.packages, draft.usecase, draft.build_targets)
     wanted = msgspec.structs.replace(draft, packages=packages, extra_packages=extras)
-    earlier = next(
-        (each for each in context.machine.environments if (each.name, each.kind) == (draft.name, draft.kind)), None
-    )
+    namesakes = (each for each in context.machine.environments if each.name == draft.name)
+    earlier = next((each for each in namesakes if (each.scope, each.kind) == (draft.scope, draft.kind)), None)
     if lock is None and earlier and _wishes(earlier) == _wishes(wanted):
         lock = recipe.lock_of(earlier)
     engine = earlier.details["engine"] if earlier and not context.request.engine else choose_engine(context)
