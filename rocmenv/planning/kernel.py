@@ -16,7 +16,7 @@ from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages
 from rocmenv.planning.suitability import KERNEL_OLD, kernel_notes, rejects
-from rocmenv.versions import parse_version
+from rocmenv.versions import Version, parse_version
 
 OWNER = "host:kernel"
 GRUB_FILE = "/etc/default/grub.d/zz-rocmenv.cfg"
@@ -45,7 +45,7 @@ def choose_kernel(cards: tuple[Card, ...], context: Context) -> KernelChoice:
         message = f"the boot loader is set to start {coming.release}; choose {at_hand.release}, which is installed"
         return KernelChoice(coming, Contribution(notes=(*notes, Note("kernel-not-default", "warning", message))))
     offers = {offered_kernel(offer): offer for offer in context.system.kernels}
-    newer = [kernel for kernel in offers if (kernel.version, kernel.abi or 0) > (coming.version, coming.abi or 0)]
+    newer = [kernel for kernel in offers if kernel_order(kernel) > kernel_order(coming)]
     if chosen := _best([kernel for kernel in newer if not _cost(offers[kernel], context)], notes, cards, context):
         parts = _install(offers[chosen], why, context) + Contribution(notes=_judge(chosen, cards, context))
         return KernelChoice(chosen, parts)
@@ -68,6 +68,11 @@ def offered_kernel(offer: KernelOffer) -> Kernel:
         flavour=offer.release.rpartition("-")[2],
         origin="distribution",
     )
+
+
+def kernel_order(kernel: Kernel) -> tuple[Version, int]:
+    """Ubuntu builds one version of Linux several times, and only the ABI number tells which is the later."""
+    return kernel.version, kernel.abi or 0
 
 
 def boot_by_default(kernel: Kernel, why: str, context: Context) -> Contribution:

@@ -9,7 +9,7 @@ from rocmenv.planning.checks import assemble
 from rocmenv.planning.history import history, last_undoable, numbered_run
 from rocmenv.planning.holdings import count_packages, machine_journal
 from rocmenv.planning.host import BOOT_OWNERS, reboot_pending
-from rocmenv.planning.kernel import GRUB_FILE, boot_by_default
+from rocmenv.planning.kernel import GRUB_FILE, boot_by_default, kernel_order
 from rocmenv.planning.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.lifecycle import drop_environment, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
@@ -63,7 +63,8 @@ def _kernels_brought_by(run: Run, machine: Machine) -> list[Kernel]:
         kernel
         for kernel in machine.boot.installed
         if any(
-            kernel.origin == first.origin and kernel.flavour == first.flavour and kernel.version >= first.version
+            (kernel.origin, kernel.flavour) == (first.origin, first.flavour)
+            and kernel_order(kernel) >= kernel_order(first)
             for first in own
         )
     ]
@@ -77,7 +78,7 @@ def _return_to_old_kernel(running: Kernel, new_kernels: list[Kernel], again: str
         message = f"{running.release} is the only kernel left, so it cannot be removed"
         raise RefusedError("running-kernel", message, f"install and boot another kernel, then: {again}")
     protected = machine_journal(context.machine).packages
-    old = max(others, key=lambda kernel: (kernel.package in protected, kernel.version, kernel.abi or 0))
+    old = max(others, key=lambda kernel: (kernel.package in protected, kernel_order(kernel)))
     if old.release not in boot.grub_entries:
         message = f"{running.release} is running, so it cannot be removed yet"
         hint = f"reboot, choose {old.release} in the boot menu, then run: {again}"

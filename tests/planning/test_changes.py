@@ -252,3 +252,11 @@ def test_a_workload_goes_to_the_users_own_of_two_namesakes(tmp_path):
     files.record(replace(own, scope="machine", prefix="/elsewhere"))
     plan = plan_add(own, context(files, workloads=("vulkan",)))
     assert [step.scope for step in steps_of(plan, SaveRecord)] == ["user"]
+
+
+def test_a_rollback_spares_an_earlier_build_of_the_same_linux(tmp_path):
+    old, new = "6.17.0-14-generic", "6.17.0-19-generic"
+    files = MachineFiles(tmp_path, "noble", kernel=None).kernel(old, "6.17.9").kernel(new, "6.17.9", running=False)
+    brought = {f"linux-image-{new}": PackageChange(before=None, after="6.17.9-1", owner="host:kernel")}
+    plan = plan_rollback(context(files.journal(Journal(runs=(replace(KERNEL_RUN, packages=brought),)))))
+    assert [step.remove for step in steps_of(plan, RemovePackages)] == [tuple(brought)]
