@@ -2,7 +2,7 @@
 
 from rocmenv.catalog.systems import ContainerPart
 from rocmenv.environments.record import Environment, Scope
-from rocmenv.planning.holdings import write_step
+from rocmenv.planning.holdings import holds_anything, write_step
 from rocmenv.planning.limits import why_read_only
 from rocmenv.planning.packages import HEADER, PackageSet
 from rocmenv.planning.plan import Contribution, Note, Step
@@ -15,6 +15,8 @@ TREES_OWNER = "environment:containers/trees"
 # Keys of Request.unavailable: no engine works, or Docker does not and Podman is still to be tried.
 ANY_ENGINE = "engine"
 DOCKER_ALONE = "engine:docker"
+# As ANY_ENGINE, but an earlier command set Podman up, perhaps for a user whose containers this one cannot see.
+SHARED_ENGINE = "engine:shared"
 
 
 class GrantDevices(Step, frozen=True, kw_only=True, tag="device_acl"):
@@ -46,8 +48,8 @@ def choose_runtime(engine: str, scope: Scope, context: Context) -> str | None:
 
 
 def engine_obstacle(engine: str, scope: Scope, context: Context) -> str | None:
-    manifest = context.machine.manifest
-    if reason := context.request.unavailable.get(ANY_ENGINE) or manifest.containers_blocked:
+    manifest, unavailable = context.machine.manifest, context.request.unavailable
+    if reason := unavailable.get(ANY_ENGINE) or unavailable.get(SHARED_ENGINE) or manifest.containers_blocked:
         return f"no container can run: {reason}"
     if engine == "docker":
         if engine in manifest.engines:
@@ -70,7 +72,10 @@ def unavailable_as(engine: str, context: Context) -> str:
     recorded = any(each.details.get("engine") == engine for each in context.machine.environments)
     if context.request.engine or recorded:
         return ""
-    return DOCKER_ALONE if engine == "docker" else ANY_ENGINE
+    if engine == "docker":
+        return DOCKER_ALONE
+    shared = engine in context.machine.manifest.engines and holds_anything(OWNER, context.machine)
+    return SHARED_ENGINE if shared else ANY_ENGINE
 
 
 def plan_engine(environment: Environment, context: Context, *, bootstrap: bool) -> Contribution:

@@ -11,6 +11,12 @@ def machine_journal(machine: Machine) -> Journal:
     return machine.journals.get("machine") or Journal()
 
 
+def holds_anything(owner: str, machine: Machine) -> bool:
+    journal = machine_journal(machine)
+    holders = (*(package.owners for package in journal.packages.values()), *journal.files.values())
+    return any(owner in owners for owners in holders)
+
+
 def is_satisfied(wanted: PackageSet, machine: Machine) -> bool:
     return (
         all(map(machine.apt.installed, wanted.names))
@@ -28,11 +34,10 @@ def write_step(owner: str, files: dict[str, str], machine: Machine, *, summary: 
 
 def release_step(owner: str, reason: str, machine: Machine) -> Contribution:
     """Removes what was installed for an owner and that no other owner shares."""
-    journal = machine_journal(machine)
-    held = {name: package for name, package in journal.packages.items() if owner in package.owners}
-    if not held and all(owner not in owners for owners in journal.files.values()):
+    if not holds_anything(owner, machine):
         return Contribution()
-    names = tuple(sorted(name for name, package in held.items() if package.added and len(package.owners) == 1))
+    held = machine_journal(machine).packages
+    names = tuple(sorted(name for name, package in held.items() if package.added and package.owners == (owner,)))
     summary = f"Remove {count_packages(names)}" if names else "Give up its share in packages that stay"
     return Contribution(steps=(RemovePackages(summary=summary, reason=reason, owner=owner, remove=names),))
 

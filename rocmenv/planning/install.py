@@ -40,7 +40,7 @@ def plan_install(context: Context) -> Plan:
         parts += plan_access(tuple(cards), context)
     for choice in choices:
         parts += Contribution(notes=choice.notes) + put_environment(choice.environment, choice.earlier, context)
-    if "engine" in context.request.unavailable and not _holds_container(choices, context):
+    if engines.ANY_ENGINE in context.request.unavailable and not _holds_container(choices, context):
         for owner in (engines.TREES_OWNER, engines.OWNER):
             parts += release_step(owner, "no container can run here", context.machine)
     subject = ", ".join(choice.environment.name for choice in choices)

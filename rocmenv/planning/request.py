@@ -37,7 +37,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     workarounds: bool = False
     engine: str | None = None
     mirror: str | None = None
-    # What a real install found out of order, each with the reason: a source's URL, "engine", or "archive:<system>".
+    # What a real install found out of order, each with the reason: a URL, a key of engines.py, or "archive:<system>".
     unavailable: dict[str, str] = {}
 
 

@@ -7,6 +7,7 @@ from rocmenv.environments.bundle import Manifest
 from rocmenv.environments.container_image import StoredImage
 from rocmenv.environments.container_lock import seal
 from rocmenv.errors import RocmenvError
+from rocmenv.machine.journal import HeldPackage, Journal
 from rocmenv.planning.bundles import plan_import
 from rocmenv.planning.engines import OWNER, GrantDevices
 from rocmenv.planning.install import plan_install
@@ -14,6 +15,7 @@ from rocmenv.planning.kinds.container import BuildImage, LoadImage, RemoveImages
 from rocmenv.planning.locked import locked_request
 from rocmenv.planning.prune import Leftovers, plan_prune
 from rocmenv.planning.request import Context, Request
+from rocmenv.planning.steps import RemovePackages
 from rocmenv.planning.uninstall import plan_uninstall
 from tests.environments.locks import LOCK, RECORD
 from tests.machines import MachineFiles
@@ -199,3 +201,15 @@ def test_prune_spares_recorded_images_and_their_bases(files):
     )
     (step,) = plan_prune({"podman": Leftovers(images, False)}, 0, context(files)).steps
     assert step.summary == "Remove from podman: r/base:two (100 MB), r/forky:1 (400 MB)"
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_a_failed_engine_is_taken_back_unless_it_was_installed_for_somebody_else(tmp_path, was_there):
+    def with_our_podman():
+        return with_podman(files).journal(Journal(packages={"podman": HeldPackage(added=True, owners=(OWNER,))}))
+
+    files = MachineFiles(tmp_path, "bookworm").card("gfx1030").manifest(account=MEMBER, stores=STORES)
+    failed = build_of(install(with_our_podman() if was_there else files, kind="container"))
+    plan = install(with_our_podman(), unavailable={failed.unavailable_as: "broken"})
+    assert [step.remove for step in steps_of(plan, RemovePackages)] == [("podman",)] * (not was_there)
+    assert refusal(files, kind="container", unavailable={failed.unavailable_as: "broken"}).code == "no-route"
