@@ -8,6 +8,7 @@ from rocmenv.catalog.model import Catalog
 from rocmenv.environments.container_lock import read_lock
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.planning.request import Request
+from rocmenv.planning.workloads.wishes import read_wishes
 
 
 def locked_request(path: Path, request: Request, catalog: Catalog) -> Request:
@@ -17,6 +18,7 @@ def locked_request(path: Path, request: Request, catalog: Catalog) -> Request:
     if unknown or lock.release not in catalog.releases:
         message = f"{path} names {', '.join(unknown) or lock.release}, which these profiles do not have"
         raise RefusedError("unknown-release", message, "update rocmenv, or set ROCMENV_PROFILES as it was for the lock")
+    held = {text.partition(":")[0] for text in lock.workloads}
     agreement = {
         "--gpu": set(request.targets) <= set(lock.targets),
         "--rocm": request.release in (None, lock.release),
@@ -24,8 +26,7 @@ def locked_request(path: Path, request: Request, catalog: Catalog) -> Request:
         "--kind": request.kind in (None, "container"),
         "--usecase": request.usecase in (None, lock.usecase),
         "--package": set(request.extra_packages) <= set(lock.extra_packages),
-        "--with": {text.partition(":")[0] for text in request.workloads}
-        <= {x.partition(":")[0] for x in lock.workloads},
+        "--with": all(wish.workload.name in held for wish in read_wishes(request.workloads, catalog)),
     }
     for option, agrees in agreement.items():
         if not agrees:

@@ -213,3 +213,10 @@ def test_a_failed_engine_is_taken_back_unless_it_was_installed_for_somebody_else
     plan = install(with_our_podman(), unavailable={failed.unavailable_as: "broken"})
     assert [step.remove for step in steps_of(plan, RemovePackages)] == [("podman",)] * (not was_there)
     assert refusal(files, kind="container", unavailable={failed.unavailable_as: "broken"}).code == "no-route"
+
+
+@pytest.mark.parametrize("given", ["PyTorch", "pytorch,llama.cpp:vulkan"])
+def test_a_locks_workloads_may_be_named_as_anywhere_else(files, tmp_path, given):
+    lock = msgspec.structs.replace(LOCK, workloads=("pytorch:amd", "llama.cpp:debian-vulkan"))
+    (tmp_path / "lock").write_text(seal(lock))
+    assert locked_request(tmp_path / "lock", Request(workloads=(given,)), files.catalog).workloads == lock.workloads
