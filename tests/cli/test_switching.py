@@ -209,3 +209,10 @@ def test_a_failure_on_the_shortcut_is_json_too():
 )
 def test_completions(line, expected):
     assert sorted(completions(line.split())) == expected
+
+
+@pytest.mark.parametrize("tree", [{}, {"tree": "/var/lib/rocmenv/trees/boxed"}])
+def test_use_system_warns_only_of_a_container_that_users_cannot_enter(command, monkeypatch, tree):
+    monkeypatch.setattr("rocmenv.provision.apply.apply_plan", lambda plan, on_step: [])
+    install("boxed", kind="container", details={"engine": "podman", "image": "boxed", **tree})
+    assert ("only root can run" in command("use", "boxed", "--system").err) == (not tree)
