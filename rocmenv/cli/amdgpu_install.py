@@ -1,13 +1,11 @@
 """Reads the options that people know from AMD's amdgpu-install as rocmenv's own."""
 
 from difflib import get_close_matches
-from typing import Literal
 
 from rocmenv.catalog.base import Usecase
 from rocmenv.errors import InputError
 from rocmenv.planning.packages import USECASES
-
-DriverChoice = Literal["auto", "in-tree", "dkms", "keep"]
+from rocmenv.planning.request import DriverChoice
 
 # The smallest set that holds each of its compute use cases. Its `hip` is only the runtime; ours adds the compiler.
 COMPUTE: dict[str, Usecase] = {

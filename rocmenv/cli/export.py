@@ -13,6 +13,7 @@ from rocmenv.cli.output import console, megabytes, print_json, say
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import named
 from rocmenv.errors import RefusedError
+from rocmenv.planning.plan import MB
 from rocmenv.provision.export import export_bundle, export_directory, export_oci_archive
 
 FORMATS = "bundle, for `rocmenv import`. For a container also oci, or directory with a Containerfile."
@@ -42,4 +43,4 @@ def command(
     size = file.stat().st_size if file.is_file() else None
     if as_json:
         print_json({"path": os.path.abspath(file), "format": form, "bytes": size})
-    say(f"Wrote {environment.name} to {file}" + (f" ({megabytes(size // 1_000_000)})." if size else "."))
+    say(f"Wrote {environment.name} to {file}" + (f" ({megabytes(size // MB)})." if size else "."))

@@ -1,4 +1,4 @@
-"""`rocmenv lock`, and the reading of a lock for `install --locked`."""
+"""`rocmenv lock`"""
 
 import os
 from typing import Annotated

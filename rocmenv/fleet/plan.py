@@ -19,7 +19,7 @@ from rocmenv.planning.checks import assemble
 from rocmenv.planning.install import plan_install
 from rocmenv.planning.kinds.container import BuildImage
 from rocmenv.planning.locked import locked_request
-from rocmenv.planning.plan import Contribution, Note, Plan
+from rocmenv.planning.plan import MB, Contribution, Note, Plan
 from rocmenv.planning.request import Context, Request
 from rocmenv.versions import parse_version
 
@@ -120,7 +120,7 @@ def _plan_bundle(path: str, context: Context) -> Plan:
     if not any(getattr(step, "bundle", None) for step in plan.steps):
         return plan
     reason = f"it holds {plan.environments[0].name}"
-    size = Size(0, Path(path).stat().st_size // 1_000_000)
+    size = Size(0, Path(path).stat().st_size // MB)
     send = SendFile(
         summary=f"Send {path}", reason=reason, size=size, lands_in="store", parcel=parcel, destination=destination
     )

@@ -1,7 +1,7 @@
 """What the reader usually wants of a host, and so what the first visit fetches. A gap costs another visit, no more."""
 
 from rocmenv.environments.store import MACHINE_STORE
-from rocmenv.fleet.command import STAMP
+from rocmenv.fleet.command import LINK, STAMP
 from rocmenv.machine.boot import DKMS_TREE, MODPROBE_DIRECTORIES, SECURE_BOOT, SHIM_VALIDATION_OFF
 from rocmenv.machine.firmware import HEADER_SIZE
 from rocmenv.machine.kfd import TOPOLOGIES
@@ -62,7 +62,7 @@ USUAL = {
         "/sys/firmware/acpi",
         "/sys/fs/cgroup/*",
         "/sys/fs/cgroup/unified/cgroup.controllers",
-        "/usr/local/bin/rocmenv",
+        LINK,
         *(f"{DEVICES}/*/{name}" for name in ("physfn", "driver", "fw_version")),
         *(f"{prefix}/bin/{name}" for prefix in ("/usr", "/opt/rocm*", "/opt/rocm/*") for name in ("hipcc", "rocminfo")),
         "/usr/lib/librocblas.so",

@@ -20,14 +20,12 @@ from rocmenv.planning.kinds import container, venv
 from rocmenv.planning.kinds.registry import KINDS
 from rocmenv.planning.lifecycle import put_environment, record_step, unknown_release
 from rocmenv.planning.packages import PackageSet
-from rocmenv.planning.plan import Contribution, Note, Plan, Step
+from rocmenv.planning.plan import MB, Contribution, Note, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes import kernel_faults
 from rocmenv.planning.steps import InstallPackages, Payload
 from rocmenv.planning.workloads.placement import has_recipes, root_of
 from rocmenv.planning.workloads.steps import SetWorkloads, store_of
-
-MB = 1_000_000
 
 
 class UnpackFiles(Step, frozen=True, kw_only=True, tag="unpack_files"):

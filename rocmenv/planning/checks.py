@@ -1,14 +1,13 @@
 """The refusals that come before any change, and the assembling of a plan that has passed them."""
 
 from collections import Counter
-from typing import Literal
 
 from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import Machine
 from rocmenv.planning.holdings import machine_journal
 from rocmenv.planning.packages import PackageSet
-from rocmenv.planning.plan import Contribution, HostSummary, Plan, Step
+from rocmenv.planning.plan import Contribution, DriverInUse, HostSummary, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages, RemovePackages
 
@@ -40,7 +39,7 @@ def assemble(
     parts: Contribution,
     machine: Machine,
     *,
-    driver: Literal["in-tree", "dkms", "none"] = "none",
+    driver: DriverInUse = "none",
     environments: tuple[Environment, ...] = (),
     alternatives: tuple[str, ...] = (),
     undoes: str | None = None,

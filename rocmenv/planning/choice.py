@@ -6,6 +6,7 @@ import msgspec
 
 from rocmenv.catalog.base import Usecase
 from rocmenv.catalog.gpus import Target
+from rocmenv.environments.activate import OVERRIDE
 from rocmenv.environments.record import Environment
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.planning.coexistence import wsl_notes
@@ -32,7 +33,6 @@ from rocmenv.versions import parse_version
 
 DEFAULT_USECASE: Usecase = "math"
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
-OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 RUNNERS_UP = 3
 
 

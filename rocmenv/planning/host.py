@@ -1,7 +1,5 @@
 """Plans the host layer: module options, firmware, kernel, driver, pins and device access. Only what falls short."""
 
-from typing import Literal
-
 from rocmenv.catalog.releases import Release
 from rocmenv.machine.model import Machine
 from rocmenv.planning.access import guest_notes, plan_access
@@ -14,7 +12,7 @@ from rocmenv.planning.holdings import machine_journal
 from rocmenv.planning.kernel import GRUB_FILE, KernelChoice
 from rocmenv.planning.limits import why_hands_off
 from rocmenv.planning.module_options import plan_module_options
-from rocmenv.planning.plan import Contribution
+from rocmenv.planning.plan import Contribution, DriverInUse
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import PrepareBoot, WriteFiles
 from rocmenv.planning.suitability import standing_notes
@@ -24,7 +22,7 @@ BOOT_OWNERS = ("host:kernel", "host:firmware", "host:module-options", "host:driv
 
 def plan_host(
     cards: tuple[Card, ...], kernel: KernelChoice, releases: tuple[Release, ...], context: Context
-) -> tuple[Literal["in-tree", "dkms", "none"], Contribution]:
+) -> tuple[DriverInUse, Contribution]:
     if not cards:
         return "none", Contribution()
     targets = tuple({card.target.name: card.target for card in cards}.values())

@@ -8,6 +8,9 @@ from rocmenv.catalog.base import Size
 from rocmenv.environments.record import Environment, Scope
 
 Severity = Literal["error", "warning", "info"]
+DriverInUse = Literal["in-tree", "dkms", "none"]
+# The bytes in each megabyte of a `Size`.
+MB = 1_000_000
 
 
 class Note(msgspec.Struct, frozen=True):
@@ -50,7 +53,7 @@ class Contribution(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class HostSummary(msgspec.Struct, frozen=True, kw_only=True):
-    driver: Literal["in-tree", "dkms", "none"] = "none"
+    driver: DriverInUse = "none"
     install: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
     reboot: bool = False

@@ -7,10 +7,8 @@ import msgspec
 from rocmenv.environments.container import engine_command
 from rocmenv.environments.container_image import StoredImage
 from rocmenv.planning.kinds import container
-from rocmenv.planning.plan import Plan, Step
+from rocmenv.planning.plan import MB, Plan, Step
 from rocmenv.planning.request import Context
-
-MB = 1_000_000
 
 
 class Leftovers(msgspec.Struct, frozen=True):

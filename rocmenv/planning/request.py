@@ -11,6 +11,9 @@ from rocmenv.environments.container_lock import Lock
 from rocmenv.environments.record import Scope
 from rocmenv.machine.model import Machine
 
+# "keep" neither installs AMD's driver nor removes it.
+DriverChoice = Literal["auto", "in-tree", "dkms", "keep"]
+
 
 class Request(msgspec.Struct, frozen=True, kw_only=True):
     # Target names. With none, the cards in the machine are meant.
@@ -28,8 +31,7 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     lock: Lock | None = None
     # A file on the controller of a fleet, to import in place of an install.
     bundle: str | None = None
-    # "keep" neither installs AMD's driver nor removes it.
-    driver: Literal["auto", "in-tree", "dkms", "keep"] = "auto"
+    driver: DriverChoice = "auto"
     host: bool = True
     environments: bool = True
     keep_kernel: bool = False
