@@ -5,7 +5,6 @@ new virtual environment. Then a well-filled machine is read, beside python-debia
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,11 +15,11 @@ from pathlib import Path
 import uv
 from debian.deb822 import Deb822
 
+from tests.benchmarks.costs import BASELINE, compare
 from tests.checkouts import CHECKOUT
 from tests.machines import MachineFiles
 
 PEER = "rocm-bootstrap==0.3.0"
-BASELINE = "python -c pass"
 COMMANDS = ("rocm-bootstrap-detect", "rocmenv detect", "rocmenv detect --json", "rocmenv detect --root rx580-debian12")
 # No tuning takes rocmenv below the import of the libraries that it reads with.
 LIBRARIES = "import msgspec, yaml, distro"
@@ -44,24 +43,7 @@ def _install(venv):
 
 def _compare_commands(directory, rounds):
     commands = {line: line.split() for line in (BASELINE, *COMMANDS)} | {LIBRARIES: ["python", "-c", LIBRARIES]}
-    samples = [
-        {label: _cost([directory / program, *arguments]) for label, (program, *arguments) in commands.items()}
-        for _ in range(rounds)
-    ]
-    print(f"{'':38}{'CPU ms':>8}{'CPU ratio':>11}{'wall ratio':>12}")
-    for label in commands:
-        ratios = [statistics.median(each[label][n] / each[BASELINE][n] for each in samples) for n in (0, 1)]
-        milliseconds = statistics.median(each[label][0] for each in samples) * 1000
-        print(f"{label:38}{milliseconds:8.1f}{ratios[0]:11.2f}{ratios[1]:12.2f}")
-
-
-def _cost(command):
-    """Seconds of CPU, children included, and of the clock."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, child.returncode, usage = os.wait4(child.pid, 0)
-    assert child.returncode == 0, command
-    return usage.ru_utime + usage.ru_stime, time.perf_counter() - start
+    compare({label: [directory / program, *arguments] for label, (program, *arguments) in commands.items()}, rounds)
 
 
 def _compare_readers(directory):
