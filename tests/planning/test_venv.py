@@ -47,3 +47,10 @@ def test_a_user_who_repeats_roots_install_leaves_it_to_everybody(tmp_path, privi
     files.record(first.environments[0]).journal(Journal(files=dict.fromkeys(written(first), ())))
     again = install(files.manifest(privilege=privilege), "gfx1030", host=False)
     assert (again.environments, again.steps) == (first.environments, ())
+
+
+def test_installing_again_in_a_store_that_has_moved_deletes_nothing(tmp_path):
+    files = MachineFiles(tmp_path).manifest(stores={"machine": "/var/lib/rocmenv", "user": "/old/home/rocmenv"})
+    [environment] = install(files, "gfx1030", kind="venv", host=False).environments
+    plan = install(files.record(environment), "gfx1030", host=False)
+    assert (len(steps_of(plan, InstallWheels)), steps_of(plan, RemoveWheels)) == (1, [])

@@ -75,9 +75,9 @@ def install(environment: Environment, release: Release, context: Context) -> Con
 
 
 def remove(environment: Environment, context: Context) -> Contribution:
-    if any(
-        other.kind == environment.kind and other.prefix == environment.prefix for other in context.machine.environments
-    ):
+    # Not by prefix, which differs once the store has moved with its user's home.
+    venvs = (each for each in context.machine.environments if each.kind == environment.kind and not each.bare)
+    if any((each.scope, _directory(each)) == (environment.scope, _directory(environment)) for each in venvs):
         return Contribution()
     step = RemoveWheels(
         summary=f"Delete the virtual environment of {environment.name}, and any package that you added to it",
