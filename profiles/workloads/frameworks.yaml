@@ -12,7 +12,7 @@ workloads:
     variants:
       rocm10: &jax
         backend: hip
-        checked: documented
+        checked: stand-in
         releases: ["10.0.0", "10.1.0", "10.2.0"]
         usecase: math
         python: {since: "3.12"}
@@ -31,6 +31,7 @@ workloads:
       # The plugin also needs MIOpen and RCCL, which only the full set of this line holds.
       rocm7:
         <<: *jax
+        checked: documented
         releases: []
         lines: [legacy]
         versions: {since: "7"}
@@ -41,6 +42,7 @@ workloads:
           guard: *jax-guard
       rocm6:
         <<: *jax
+        checked: documented
         releases: []
         lines: [legacy]
         versions: {since: "6", before: "6.4"}
@@ -60,7 +62,7 @@ workloads:
     variants:
       rocm10:
         backend: hip
-        checked: documented
+        checked: stand-in
         releases: ["10.0.0", "10.1.0", "10.2.0"]
         kinds: [venv]
         python: {since: "3.12", before: "3.13"}
@@ -98,7 +100,7 @@ workloads:
     variants:
       hip:
         backend: hip
-        checked: documented
+        checked: installed
         usecase: hip
         python: &iree-python {since: "3.10", before: "3.14"}
         # The compiler knows no other, gfx1030 and gfx1102 included.

@@ -24,7 +24,7 @@ workloads:
         check_with_gpu: &llama-hip {run: "llama-bench --list-devices | grep 'ROCm0: '"}
       source-hip:
         backend: hip
-        checked: documented
+        checked: stand-in
         versions: &hip-6-1 {since: "6.1"}
         usecase: math
         # Without OpenSSL it could not download a model.
@@ -49,7 +49,7 @@ workloads:
         check_with_gpu: &llama-vulkan {run: "llama-bench --list-devices | grep 'Vulkan0: '"}
       source-vulkan:
         backend: vulkan
-        checked: documented
+        checked: stand-in
         rocm: independent
         # Ubuntu 22.04 has no glslc.
         systems: &with-glslc [bookworm, trixie, forky, noble, resolute]
@@ -86,7 +86,7 @@ workloads:
         check_with_gpu: {run: sd-cli --list-devices | grep ROCm0}
       source-vulkan:
         backend: vulkan
-        checked: documented
+        checked: stand-in
         rocm: independent
         systems: *with-glslc
         packages: [git, cmake, make, g++, libvulkan-dev, glslc, spirv-headers, mesa-vulkan-drivers]
@@ -140,7 +140,7 @@ workloads:
               checksums: https://github.com/ollama/ollama/releases/download/v0.12.3/sha256sum.txt
       vulkan:
         backend: vulkan
-        checked: documented
+        checked: stand-in
         rocm: independent
         packages: [zstd, libvulkan1, mesa-vulkan-drivers]
         install: {archives: [*ollama-program]}

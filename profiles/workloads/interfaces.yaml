@@ -6,7 +6,8 @@ sources:
   zluda: https://github.com/vosen/ZLUDA at v6, docs/src and xtask/src/main.rs
   zluda-sum: The SHA-256 of ZLUDA's v6 archive as third parties' build scripts pin it, since its authors publish none
   amdgpu-jl: https://github.com/JuliaGPU/AMDGPU.jl at 58dd394, src/discovery/utils.jl
-  julia-sum: https://github.com/docker-library/julia at 01eb090, versions.json
+  julia-sum: https://github.com/docker-library/julia at aa7507f, versions.json
+  julia-stack: https://github.com/JuliaLang/julia/issues/57250
   acpp: https://github.com/AdaptiveCpp/AdaptiveCpp at v24.06.0, doc/install-rocm.md and doc/install-llvm.md
 
 workloads:
@@ -113,7 +114,7 @@ workloads:
     sources: [zluda, zluda-sum]
 
   julia:
-    summary: Julia 1.11.3 with AMDGPU.jl 2.8.0
+    summary: Julia 1.11.9 with AMDGPU.jl 2.8.0
     aliases: [amdgpu.jl]
     example: julia -e 'using AMDGPU; AMDGPU.versioninfo()'
     variants:
@@ -125,9 +126,10 @@ workloads:
         lines: [core, legacy]
         versions: {since: "6"}
         install:
+          # 1.11.3 and earlier do not start on Debian 13, whose glibc refuses a library's executable stack.
           archives:
-            - url: https://julialang-s3.julialang.org/bin/linux/x64/1.11/julia-1.11.3-linux-x86_64.tar.gz
-              sha256: 7d48da416c8cb45582a1285d60127ee31ef7092ded3ec594a9f2cf58431c07fd
+            - url: https://julialang-s3.julialang.org/bin/linux/x64/1.11/julia-1.11.9-linux-x86_64.tar.gz
+              sha256: b36363356d7a05eaf8b7b9e7a91c710f6bd3d2940be4d4e6d14b9a9f2927de35
               strip_components: 1
           # Julia's own package manager verifies what it fetches against its registry.
           package_server: {variable: JULIA_PKG_SERVER, url: https://pkg.julialang.org/}
@@ -144,7 +146,7 @@ workloads:
           run: >-
             julia -e 'using AMDGPU; a = rand(Float32, 256, 256);
             isapprox(Array(ROCArray(a) * ROCArray(a)), a * a) || error("the product is wrong")'
-    sources: [amdgpu-jl, julia-sum]
+    sources: [amdgpu-jl, julia-sum, julia-stack]
 
   # AdaptiveCpp's LLVM must not be newer than ROCm's. That is 17 in trixie, and 18 or later from AMD's 6.2.
   sycl:
@@ -154,7 +156,7 @@ workloads:
     variants:
       adaptivecpp:
         backend: hip
-        checked: documented
+        checked: stand-in
         usecase: hip
         releases: [trixie, "6.2.4", "6.3.3", "6.4.4"]
         systems: [trixie, noble]
@@ -167,6 +169,9 @@ workloads:
             cmake: ["-DROCM_PATH={prefix}", -DWITH_ROCM_BACKEND=ON, -DWITH_OPENCL_BACKEND=OFF,
               -DLLVM_DIR=/usr/lib/llvm-17/lib/cmake/llvm, -DCLANG_EXECUTABLE_PATH=/usr/bin/clang++-17]
         variables: {ACPP_TARGETS: generic}
-        check_without_gpu: {run: "acpp --acpp-version && ! ldd {home}/lib/hipSYCL/librt-backend-hip.so | grep 'not found'"}
+        check_without_gpu:
+          run: >-
+            acpp --acpp-version | grep 'AdaptiveCpp version' && test -e {home}/lib/hipSYCL/librt-backend-hip.so &&
+            ! ldd {home}/lib/hipSYCL/librt-backend-hip.so | grep 'not found'
         check_with_gpu: {run: "acpp-info -l | grep -A1 'backend.*HIP' | grep 'Found device'"}
     sources: [acpp]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.checkouts import CHECKOUT
 from tests.lab.cache import cached
-from tests.lab.layers import DEBIAN_13
+from tests.lab.layers import DEBIAN_12, DEBIAN_13
 from tests.lab.standin.debs import tar
 from tests.lab.standin.workloads import StandInWithWorkloads
 from tests.lab.workloads import change, messages, recipe_of, repin, statuses
@@ -88,7 +88,8 @@ def test_ollama_starts_and_its_check_ends_when_it_finds_no_gpu(lab):
 
 
 def test_julia_gets_its_package_and_this_environments_rocm_and_keeps_the_users_depot_first(lab):
-    host = lab(DEBIAN_13)
+    """conda-forge's openlibm still wants an executable stack, which Debian 13 refuses."""
+    host = lab(DEBIAN_12)
     with StandInWithWorkloads() as server:
         stand_in_for_archive(server, host, "julia", "amdgpu", "julia")
         serve_julias_packages(server)

@@ -74,4 +74,4 @@ def test_sycl_is_built_with_debians_llvm_and_this_environments_hip(lab, server):
     plug(host, "gfx1030")
     serve(server, host, "sycl", "adaptivecpp", sources("sycl"))
     said = messages(change(host, "add", "sycl", env=server.variables(host)))
-    assert (said["sycl"], said["sycl-gpu"].startswith("Found device: ")) == ("built with LLVM 17", True), said
+    assert (said["sycl"], said["sycl-gpu"]) == ("AdaptiveCpp version: LLVM 17", "Found device: AMD Radeon RX 6800 XT")

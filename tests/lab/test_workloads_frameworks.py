@@ -1,6 +1,7 @@
 """JAX, TensorFlow and IREE. TensorFlow and AMD's libraries are stubs in AMD's layout; the other wheels are real."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -54,10 +55,8 @@ def test_tensorflows_library_path_leads_to_the_rocm_that_jax_loads(lab, server):
     how = {"env": server.variables(host)}
 
     def loaded_by_jax():
-        listing = (
-            'ldd "$VIRTUAL_ENV"/lib/*/site-packages/jax_plugins/*/*.so | grep -o "/.*_rocm_sdk[^ ]*" | xargs realpath'
-        )
-        return sorted(set(host.run(["rocmenv", "run", "--", "sh", "-c", listing], **how).stdout.split()))
+        listed = host.run("rocmenv run -- sh -c 'ldd $VIRTUAL_ENV/lib/*/*/jax_plugins/*/*.so'", **how).stdout
+        return sorted(host.run(["realpath", *re.findall(r"=> (\S+_rocm_sdk\S+)", listed)]).stdout.split())
 
     alone = change(host, "install", "--gpu", "gfx1100", "--rocm", ROCM, "--with", "jax", "--no-host", **how)
     assert messages(alone)["jax"] == "the plugin of JAX 0.12.0 finds its libraries"

@@ -16,5 +16,5 @@ target_link_libraries(acpp-info rt-backend-hip)
 set_target_properties(acpp-info PROPERTIES INSTALL_RPATH $ORIGIN/../lib/hipSYCL)
 install(TARGETS acpp-info)
 
-file(WRITE ${CMAKE_BINARY_DIR}/acpp "#!/bin/sh\necho built with LLVM ${LLVM_VERSION_MAJOR}\n")
+file(WRITE ${CMAKE_BINARY_DIR}/acpp "#!/bin/sh\necho AdaptiveCpp version: LLVM ${LLVM_VERSION_MAJOR}\n")
 install(PROGRAMS ${CMAKE_BINARY_DIR}/acpp TYPE BIN)
