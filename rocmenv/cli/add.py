@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from rocmenv.cli.changes import carry_out_best, read_context, with_request
+from rocmenv.cli.changes import carry_out_best, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
 from rocmenv.cli.output import print_json, print_table, say
 from rocmenv.cli.proof import conclude_with_proof, say_next
@@ -15,7 +15,7 @@ from rocmenv.environments import choose, store
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import Selection, select_if_any
 from rocmenv.errors import InputError
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 from rocmenv.planning.workloads.changes import plan_add
 from rocmenv.planning.workloads.offers import offers
 from rocmenv.provision.workloads import asking_servers
@@ -39,7 +39,7 @@ def command(
         raise InputError("usage", "name some workloads, or give --list alone", "rocmenv add --list")
     selection = select_if_any(name, os.environ)
     current = msgspec.convert(selection.record, Environment) if selection else None
-    context = with_request(read_context(), workloads=tuple(workloads or ()))
+    context = asking(read_context(), workloads=tuple(workloads or ()))
     if listing:
         _print_offers(current, context, as_json=as_json)
         return

@@ -34,10 +34,6 @@ def read_context(root: str | None = None) -> Context:
     return Context(read_machine(catalog, root), catalog, Request(engine=engine, mirror=mirror))
 
 
-def with_request(context: Context, **fields: object) -> Context:
-    return msgspec.structs.replace(context, request=msgspec.structs.replace(context.request, **fields))
-
-
 def find_environment(name: str, machine: Machine) -> Environment:
     return msgspec.convert(find_record(name, msgspec.to_builtins(list(machine.environments))), Environment)
 

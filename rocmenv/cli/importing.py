@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from rocmenv.cli.changes import confirm_and_apply, read_context, with_request
+from rocmenv.cli.changes import confirm_and_apply, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
 from rocmenv.cli.output import console, say
 from rocmenv.environments.bundle import verify_bundle
 from rocmenv.planning.bundles import plan_import
+from rocmenv.planning.request import asking
 
 
 def command(
@@ -23,7 +24,7 @@ def command(
     """Verify a bundle and make an environment of it. It needs no network."""
     with console(stderr=True).status(f"Verifying {file}", spinner="line"):
         manifest = verify_bundle(file)
-    context = with_request(read_context(), name=name, host=not no_host)
+    context = asking(read_context(), name=name, host=not no_host)
     plan = plan_import(manifest, os.path.abspath(file), context)
     if confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json):
         say(f"rocmenv run --env {plan.environments[0].name} -- rocminfo", "next")

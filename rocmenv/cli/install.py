@@ -13,13 +13,14 @@ from rocmenv.catalog.base import Channel, KindName
 from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.names import find_target
 from rocmenv.cli.amdgpu_install import translate
-from rocmenv.cli.changes import carry_out_best, read_context, with_request
+from rocmenv.cli.changes import carry_out_best, read_context
 from rocmenv.cli.options import DryRun, Json, Reboot, Root, Yes
 from rocmenv.cli.output import say
 from rocmenv.cli.proof import conclude_with_proof, say_next
 from rocmenv.environments.select import select
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.planning.install import plan_install
+from rocmenv.planning.request import asking
 from rocmenv.provision.apply import reboot as reboot_machine
 from rocmenv.provision.workloads import asking_servers
 
@@ -77,7 +78,7 @@ def command(
     if root is not None and not dry_run:
         raise InputError("usage", "--root only shows a plan for another machine", "add --dry-run")
     context = read_context(root)
-    context = with_request(
+    context = asking(
         context,
         targets=tuple(find_target(text, context.catalog).name for text in gpu or ()),
         release=release,

@@ -7,10 +7,11 @@ from typing import Annotated
 import msgspec
 import typer
 
-from rocmenv.cli.changes import carry_out_best, conclude, read_context, with_request
+from rocmenv.cli.changes import carry_out_best, conclude, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import select
+from rocmenv.planning.request import asking
 from rocmenv.planning.upgrade import plan_upgrade
 
 
@@ -22,7 +23,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Move an environment to a newer release that still serves its cards."""
-    context = with_request(read_context(), release=rocm)
+    context = asking(read_context(), release=rocm)
     planner = functools.partial(plan_upgrade, msgspec.convert(select(name, os.environ).record, Environment))
     plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json)
     conclude(plan, applied=applied, as_json=as_json)

@@ -67,12 +67,12 @@ def wrap(
     if engine == "bwrap":
         own = container_view.fixed_variables(variables, environ)
         return container_tree.bubblewrap(details["tree"], shared, directory, devices, own, environ) + entry
-    command, root = run_command(details | {"engine": engine}), [details["image"]]
+    storage: Sequence[str] = ()
+    root = [details["image"]]
     if engine == "podman" and _is_shared(record):
         storage, root, shared = container_tree.for_podman(details["tree"], shared, environ)
-        command = run_command(details | {"engine": engine}, storage)
     return [
-        *command,
+        *run_command(details | {"engine": engine}, storage),
         "--interactive",
         # A terminal merges stderr into stdout and rewrites line ends, which would damage a pipe.
         *(["--tty"] if all(map(os.isatty, range(3))) else []),
@@ -146,7 +146,9 @@ def missing_images(records: "Iterable[Mapping[str, Any]]") -> tuple[str, ...]:
     wanted = [record["details"] for record in containers if not _belongs_to_root(record)]
     present = {details["engine"]: details for details in wanted}
     listed = {engine: _image_names(details) for engine, details in present.items()}
-    lost = [each["image"] for each in wanted if each["image"] not in listed[each["engine"]]]
+    lost = [
+        each["image"] for each in wanted if (names := listed[each["engine"]]) is not None and each["image"] not in names
+    ]
     shared = (record["details"] for record in containers if "tree" in record["details"])
     return tuple(dict.fromkeys(lost + [each["image"] for each in shared if not os.path.isdir(each["tree"])]))
 
@@ -197,11 +199,14 @@ def _belongs_to_root(record: "Mapping[str, Any]") -> bool:
     return record["scope"] == "machine" and record["details"]["engine"] == "podman" and os.geteuid() != 0
 
 
-def _image_names(details: "Mapping[str, Any]") -> list[str]:
+def _image_names(details: "Mapping[str, Any]") -> list[str] | None:
+    """None if the engine cannot be asked. One that is not installed holds nothing."""
     import subprocess
 
     command = [*engine_here(details), "images", "--format={{.Repository}}:{{.Tag}}"]
     try:
-        return subprocess.run(command, capture_output=True, text=True, timeout=20, check=False).stdout.split()
-    except (OSError, subprocess.TimeoutExpired):
+        return subprocess.run(command, capture_output=True, text=True, timeout=20, check=True).stdout.split()
+    except FileNotFoundError:
         return []
+    except (OSError, subprocess.SubprocessError):
+        return None

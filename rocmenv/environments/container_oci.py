@@ -7,9 +7,10 @@ import tarfile
 from collections.abc import Mapping
 from typing import IO, Any
 
+from rocmenv.environments.bundle import CHUNK
+
 MEDIA = "application/vnd.oci.image"
 COMPRESSIONS = {b"\x1f\x8b": "+gzip", b"\x28\xb5": "+zstd"}
-CHUNK = 1 << 20
 
 
 def write_oci_archive(file: IO[bytes], docker_archive: IO[bytes], tag: str, variables: Mapping[str, str]) -> None:

@@ -8,7 +8,8 @@ import msgspec
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.fleet.plan import NOTHING_TO_SERVE
 from rocmenv.fleet.state import State
-from rocmenv.fleet.survey import Outline, without_passwords
+from rocmenv.fleet.survey import Outline
+from rocmenv.passwords import without_passwords
 from rocmenv.planning.plan import Note
 
 # The playbooks' tasks that mark a host's way.

@@ -15,8 +15,8 @@ import msgspec
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.fleet.inventory import check_inventories, with_places
 from rocmenv.fleet.outcome import Outcome, printable
-from rocmenv.fleet.survey import without_passwords
 from rocmenv.machine.text import natural_order
+from rocmenv.passwords import without_passwords
 from rocmenv.provision.ansible import ansible_playbook
 from rocmenv.provision.apply import open_log, parse_event
 from rocmenv.resources import shipped_directory

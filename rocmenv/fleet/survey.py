@@ -1,6 +1,5 @@
 """What the controller learns of one host: its plan and, on request, its state."""
 
-import re
 from collections.abc import Callable
 from difflib import unified_diff
 
@@ -18,6 +17,7 @@ from rocmenv.machine.inspection.read import read_inspected
 from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import Root
+from rocmenv.passwords import without_passwords
 from rocmenv.planning.plan import Plan, Step
 from rocmenv.planning.steps import InstallPackages, WriteFiles
 
@@ -69,10 +69,6 @@ def plan_as_diff(plan: Plan, own_files: dict[str, str]) -> str:
         for path, text in files.items():
             lines += unified_diff(own_files.get(path, "").splitlines(True), (text or "").splitlines(True), path, path)
     return without_passwords("".join(lines))
-
-
-def without_passwords(text: str) -> str:
-    return re.sub(r"//[^/\s]*@", "//", text)
 
 
 def _read_host(visit: Visit, wishes: Wishes, catalog: Catalog, read: Callable[[Catalog, Root], Machine]) -> Host:

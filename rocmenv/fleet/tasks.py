@@ -13,8 +13,9 @@ from rocmenv.fleet.command import program_digest
 from rocmenv.fleet.remote import Visit, collector_archive
 from rocmenv.fleet.rollout import hand_over, keep_plan, require_turn
 from rocmenv.fleet.state import require_sound_boot
-from rocmenv.fleet.survey import outline, plan_as_diff, survey_host, without_passwords
+from rocmenv.fleet.survey import outline, plan_as_diff, survey_host
 from rocmenv.fleet.wishes import Wishes, read_wishes
+from rocmenv.passwords import without_passwords
 
 Result = dict[str, Any]
 

@@ -176,6 +176,8 @@ class Manifest(Facts, frozen=True, kw_only=True):
     engines: tuple[str, ...] = ()
     # The images of recorded environments that their engine no longer has.
     missing_images: tuple[str, ...] = ()
+    # The prefixes of recorded virtual environments that are not there.
+    missing_prefixes: tuple[str, ...] = ()
     # The directory of each scope's store.
     stores: dict[Scope, str] = {}
 

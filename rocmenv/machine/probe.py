@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rocmenv.environments import container
+from rocmenv.environments.select import is_present
 from rocmenv.environments.store import read_records, store_directory
 
 ADMINISTRATOR_GROUPS = {"sudo", "admin"}
@@ -41,6 +42,7 @@ def manifest_fields() -> Fields:
     places = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "/var/cache/apt/archives"}
     images = _docker_storage() if engines == ("docker",) else container.storage_directory("podman")
     places |= {"store": stores[scopes[-1]], "images": images}
+    records = read_records()
     return {
         "privilege": "root" if is_root else _privilege(status),
         "account": account,
@@ -49,7 +51,10 @@ def manifest_fields() -> Fields:
         # Docker's daemon does the privileged work itself.
         "containers_blocked": None if "docker" in engines else _why_no_containers(status),
         "engines": engines,
-        "missing_images": container.missing_images(read_records()),
+        "missing_images": container.missing_images(records),
+        "missing_prefixes": tuple(
+            each["prefix"] for each in records if each["kind"] == "venv" and not is_present(each)
+        ),
         "stores": stores,
     }
 

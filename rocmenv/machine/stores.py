@@ -30,10 +30,10 @@ def read_manifest(root: Root) -> Manifest:
 
 
 def read_environments(root: Root, stores: Mapping[Scope, str]) -> tuple[Environment, ...]:
-    """The recorded ones, each in the scope of the store that it lies in, then ROCm that something else installed."""
+    """In the order in which a name is looked up: the user's, the machine's, and ROCm that something else installed."""
     recorded = tuple(
         msgspec.structs.replace(environment, scope=scope)
-        for scope, store in sorted(stores.items())
+        for scope, store in sorted(stores.items(), key=lambda item: item[0] != "user")
         for name in root.names(f"{store}/environments")
         if name.endswith(".json") and is_name(name)
         if (environment := load_state(root, f"{store}/environments/{name}", Environment))

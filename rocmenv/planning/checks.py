@@ -52,8 +52,7 @@ def assemble(
     host = HostSummary(
         driver=driver,
         install=tuple(name for step in installs for name in step.package_set.names),
-        remove=tuple(name for step in installs for name in step.may_remove)
-        + tuple(name for step in removals for name in step.remove),
+        remove=tuple(name for step in removals for name in step.remove),
         reboot=parts.reboot,
         relogin=parts.relogin,
     )

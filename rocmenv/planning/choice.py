@@ -16,6 +16,7 @@ from rocmenv.planning.plan import Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes import (
     Route,
+    best_route,
     kernel_faults,
     recorded_route,
     release_label,
@@ -52,10 +53,6 @@ def choose_environments(targets: tuple[Target, ...], context: Context) -> tuple[
         raise InputError("bad-name", f"{name!r} cannot name an environment", hint)
     groups = [targets] if _recorded(targets, context) else _group(targets, context)
     return tuple(_choose(group, context, alone=len(groups) == 1) for group in groups)
-
-
-def best_route(targets: tuple[Target, ...], context: Context) -> Route | None:
-    return next((route for route in requested_routes(targets, context) if not route.obstacle), None)
 
 
 def require_route(targets: tuple[Target, ...], context: Context) -> Route:

@@ -59,7 +59,7 @@ def _merge(first: Run, second: Run) -> Run:
     states = {first.state, second.state}
     return msgspec.structs.replace(
         first,
-        state="undone" if "undone" in states else "started" if "started" in states else "done",
+        state="undone" if states == {"undone"} else "started" if "started" in states else "done",
         new_owners=first.new_owners + second.new_owners,
         packages=second.packages | first.packages,
         files=second.files | first.files,

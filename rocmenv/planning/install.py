@@ -11,16 +11,17 @@ from rocmenv.planning import engines
 from rocmenv.planning.access import plan_access
 from rocmenv.planning.cards import Selection, present_cards, select_cards, working_cards
 from rocmenv.planning.checks import assemble, require_known_system
-from rocmenv.planning.choice import Choice, best_route, choose_environments
+from rocmenv.planning.choice import Choice, choose_environments
 from rocmenv.planning.driver_removal import without_driver
 from rocmenv.planning.holdings import release_step
 from rocmenv.planning.host import cards_on_own_driver, plan_host
 from rocmenv.planning.kernel import choose_kernel
 from rocmenv.planning.lifecycle import put_environment
 from rocmenv.planning.plan import Contribution, Plan
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
+from rocmenv.planning.routes import best_route
 from rocmenv.planning.serving import joint_services
-from rocmenv.planning.workloads.wishes import asking, read_wishes
+from rocmenv.planning.workloads.wishes import read_wishes
 
 
 def plan_install(context: Context) -> Plan:

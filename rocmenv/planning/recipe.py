@@ -1,6 +1,5 @@
 """What goes into an image: its base, and the directory that build.sh reads. The build and the export share both."""
 
-import re
 import shlex
 
 import msgspec
@@ -9,6 +8,7 @@ from rocmenv.catalog.releases import Release
 from rocmenv.environments.builds import without_unset
 from rocmenv.environments.container_lock import Lock, fingerprint
 from rocmenv.environments.record import Environment
+from rocmenv.passwords import without_passwords
 from rocmenv.planning.packages import PackageSet, mirrored, pin_file
 from rocmenv.planning.request import Context
 from rocmenv.planning.sources import package_set
@@ -60,10 +60,11 @@ def base_image(environment: Environment, release: Release, context: Context) -> 
     archive = own.uri if own else system.archive_url and mirrored(system.archive_url, context.request.mirror)
     return BaseImage(
         suite=suite,
-        image=_without_password(mirrored(f"https://{name}:{tag.replace(system.name, suite)}", context.request.mirror)),
+        image=without_passwords(mirrored(f"https://{name}:{tag.replace(system.name, suite)}", context.request.mirror)),
         source=lock.base.source if lock else None,
         digest=lock.base.digest if lock else None,
-        archive=archive and _without_password(archive),
+        # The build finds the password in the machine's own sources, so that no plan or log holds it.
+        archive=archive and without_passwords(archive),
         keyring=system.keyring,
         keyring_package=system.keyring_package,
         keys=system.archive_keys,
@@ -125,8 +126,3 @@ def _added_suite(release: Release) -> tuple[str, ...]:
     """Such as experimental, which is no system of its own."""
     repository = release.systems[release.container_base or ""]
     return (repository.suite,) if repository.suite and not repository.url else ()
-
-
-def _without_password(url: str) -> str:
-    """The build finds the password in the machine's own sources, so that no plan or log holds it."""
-    return re.sub(r"(://)[^/]*@", r"\1", url)

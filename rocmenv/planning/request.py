@@ -57,3 +57,8 @@ class Context(msgspec.Struct, frozen=True):
     def own_scope(self) -> Scope:
         """Where environments that need no root go."""
         return "machine" if self.machine.manifest.privilege == "root" else "user"
+
+
+def asking(context: Context, **fields: object) -> Context:
+    """With these fields of the request changed."""
+    return msgspec.structs.replace(context, request=msgspec.structs.replace(context.request, **fields))

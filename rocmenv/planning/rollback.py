@@ -42,13 +42,7 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
             parts += packages + files if owner in run.new_owners else files + packages
     owners += [item.owner for item in run.set_aside.values()]
     parts += others_back + _undo_memberships(run) + _prepare_boot(run, set(owners), machine) + _what_stays(run)
-    if not parts.steps:
-        # Marking the run as undone takes a play, and a play takes a step.
-        scope = next(
-            scope for scope, journal in machine.journals.items() if run.id in {each.id for each in journal.runs}
-        )
-        step = WriteFiles(summary="Mark it as undone", reason="nothing of it is left", scope=scope, owner="", files={})
-        parts += Contribution(steps=(step,))
+    parts += _mark_in_idle_stores(run, parts, machine)
     return assemble("rollback", f"undo {run.title}", parts, machine, undoes=run.id)
 
 
@@ -181,6 +175,17 @@ def _prepare_boot(run: Run, owners: set[str], machine: Machine) -> Contribution:
         reboot_due=due,
     )
     return Contribution(steps=(step,), reboot=due)
+
+
+def _mark_in_idle_stores(run: Run, parts: Contribution, machine: Machine) -> Contribution:
+    """Marking the run as undone takes a play in each store that holds it, and a play takes a step."""
+    steps = (
+        WriteFiles(summary="Mark it as undone", reason="nothing of it is left", scope=scope, owner="", files={})
+        for scope, journal in machine.journals.items()
+        if any(each.id == run.id and each.state != "undone" for each in journal.runs)
+        if all(step.scope != scope for step in parts.steps)
+    )
+    return Contribution(steps=tuple(steps))
 
 
 def _what_stays(run: Run) -> Contribution:

@@ -44,6 +44,10 @@ def routes_for(target: Target, context: Context) -> tuple[Route, ...]:
     return rank_routes((target,), tuple(context.catalog.releases.values()), context)
 
 
+def best_route(targets: tuple[Target, ...], context: Context) -> Route | None:
+    return next((route for route in requested_routes(targets, context) if not route.obstacle), None)
+
+
 def requested_routes(targets: tuple[Target, ...], context: Context) -> tuple[Route, ...]:
     wishes = read_wishes(context.request.workloads, context.catalog)
     routes = rank_routes(targets, requested_releases(context), context, wishes)

@@ -20,8 +20,6 @@ class Payload(msgspec.Struct, frozen=True):
 class InstallPackages(Step, frozen=True, kw_only=True, tag="install_packages"):
     owner: str
     package_set: PackageSet
-    # The only removals that apt may make on the way.
-    may_remove: tuple[str, ...] = ()
     # Installed packages that apt must not clear away later, such as the kernel to fall back on.
     protect: tuple[str, ...] = ()
     # Copy the packages that this replaces into the store, for a rollback.

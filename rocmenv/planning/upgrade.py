@@ -1,7 +1,5 @@
 """Plans `rocmenv upgrade`."""
 
-import msgspec
-
 from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.planning.checks import assemble, require_known_system
@@ -9,7 +7,7 @@ from rocmenv.planning.choice import describe, require_route, route_notes
 from rocmenv.planning.history import predecessor_in_other_store
 from rocmenv.planning.lifecycle import drop_environment, finish_replacing, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 from rocmenv.planning.routes import Route, release_label, requested_releases, requested_routes
 from rocmenv.planning.serving import joint_services, newest
 from rocmenv.planning.uninstall import require_ours
@@ -57,7 +55,7 @@ def _why_it_stays(environment: Environment, context: Context) -> tuple[Note, ...
     if not environment.rocm:
         return (Note("up-to-date", "info", f"{environment.name} holds no ROCm"),)
     targets = [context.catalog.targets[name] for name in environment.targets]
-    unconstrained = msgspec.structs.replace(context, request=msgspec.structs.replace(context.request, release=None))
+    unconstrained = asking(context, release=None)
     latest = newest(requested_releases(unconstrained))
     message = f"{environment.name} has ROCm {environment.rocm}, and nothing newer serves it better here"
     if environment.workloads:

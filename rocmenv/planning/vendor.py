@@ -58,11 +58,15 @@ def foreign_sources(context: Context) -> list[AptSource]:
 
 
 def source_obstacle(release: Release, kind: KindName, context: Context) -> str | None:
-    """Why the release cannot be fetched. One failure stands for its whole server, which spares dozens of attempts."""
+    """Why the release cannot be fetched."""
     if not context.request.unavailable:
         return None
-    mirror = context.request.mirror
-    servers = [location(server_of(url, mirror)) for url in source_urls(release, kind, context.machine.system.base)]
+    return server_obstacle(source_urls(release, kind, context.machine.system.base), context)
+
+
+def server_obstacle(urls: Iterable[str], context: Context) -> str | None:
+    """One failure stands for its whole server, which spares dozens of attempts."""
+    servers = [location(server_of(url, context.request.mirror)) for url in urls]
     failures = context.request.unavailable.items()
     return next((reason for url, reason in failures if _is_under(location(url), servers)), None)
 

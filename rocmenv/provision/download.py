@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import requests
 
 from rocmenv import __version__
+from rocmenv.passwords import without_passwords
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ class DownloadError(Exception):
     """`lasting` says that asking again would get the same answer, and `status` is the server's, if it gave one."""
 
     def __init__(self, url: str, reason: str, *, lasting: bool = False, status: int | None = None) -> None:
-        super().__init__(f"{without_credentials(url)}: {reason}")
+        super().__init__(f"{without_passwords(url)}: {reason}")
         self.lasting = lasting
         self.status = status
 
@@ -49,10 +50,6 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=finish, daemon=True).start()
     return future
-
-
-def without_credentials(url: str) -> str:
-    return re.sub(r"//[^/]*@", "//", url)
 
 
 def _get(url: str, seconds: float, limit: int) -> bytes:
@@ -91,7 +88,7 @@ def _explain(error: Exception, seconds: float) -> str:
     if isinstance(error, requests.ConnectionError):
         cause = re.search(r"\[Errno -?\d+\] ([\w ]+)", text)
         return cause[1].lower() if cause else "the connection was closed"
-    return without_credentials(text)
+    return without_passwords(text)
 
 
 def _too_slow(seconds: float) -> str:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-import msgspec
-
 from rocmenv.errors import RefusedError
 from rocmenv.planning.plan import Plan
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 
 Planner = Callable[[Context], Plan]
 
@@ -33,8 +31,7 @@ def reachable_plan(planner: Planner, context: Context) -> tuple[Plan, Context]:
 
 
 def avoiding(unavailable: dict[str, str], context: Context) -> Context:
-    request = msgspec.structs.replace(context.request, unavailable=context.request.unavailable | unavailable)
-    return msgspec.structs.replace(context, request=request)
+    return asking(context, unavailable=context.request.unavailable | unavailable)
 
 
 def may_replace(plan: Plan, following: Plan, context: Context) -> bool:

@@ -15,10 +15,12 @@ def handover(
 ) -> dict[str, Any]:
     """`python` is an interpreter on the target that has rocmenv and uv."""
     run = {"id": run_id, "action": plan.action, "title": plan.title, "store": store, "python": python}
+    # Until a store's last step has run, repeating the rollback must mean the same run.
+    is_last = bool(steps) and [step for step in plan.steps if step.scope == steps[-1].scope][-1:] == [steps[-1]]
     return {
-        "run": {**run, "scope": steps[0].scope if steps else "machine"},
+        "run": run,
         "steps": [{"role": step.__struct_config__.tag, "input": _role_input(step)} for step in steps],
-        "undoes": plan.undoes,
+        "undoes": plan.undoes if is_last else None,
     }
 
 

@@ -6,8 +6,9 @@ import time
 from rocmenv.catalog.releases import Key
 from rocmenv.errors import RefusedError
 from rocmenv.openpgp import armored, expired_on, split_keys
+from rocmenv.passwords import without_passwords
 from rocmenv.planning.packages import mirrored
-from rocmenv.provision.download import DownloadError, download, without_credentials
+from rocmenv.provision.download import DownloadError, download
 
 ATTEMPTS = 3
 SECONDS = 10.0
@@ -39,7 +40,7 @@ def fetch_key(key: Key, *, attempts: int = ATTEMPTS, seconds: float = SECONDS) -
 
 
 def _lifted(key: Key, url: str, data: bytes) -> str:
-    shown = without_credentials(url)
+    shown = without_passwords(url)
     try:
         keys = split_keys(data)
     except ValueError as error:

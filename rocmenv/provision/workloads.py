@@ -29,12 +29,12 @@ def asking_servers(planner: Planner) -> Planner:
 
 def _new_addresses(plan: Plan, context: Context) -> dict[str, str]:
     mirror = context.request.mirror
-    held = {each.name: each.builds for each in context.machine.environments}
+    held = {(each.name, each.scope): each.builds for each in context.machine.environments}
     recipes = (
         build.recipe
         for environment in plan.environments
         for name, build in environment.builds.items()
-        if held.get(environment.name, {}).get(name) != build
+        if held.get((environment.name, environment.scope), {}).get(name) != build
     )
     return {server_of(url, mirror): mirrored(url, mirror) for recipe in recipes for url in addresses(recipe)}
 

@@ -104,6 +104,13 @@ def test_missing_images_are_those_that_the_engine_does_not_list(environ):
     assert container.missing_images([record(), record(image="gone:1"), world.record("host", "/usr")]) == ("gone:1",)
 
 
+def test_images_count_as_there_while_their_engine_does_not_answer(environ, tmp_path):
+    world.write(tmp_path / "bin/podman", "#!/bin/sh\nexit 125\n")
+    assert container.missing_images([record()]) == ()
+    (tmp_path / "bin/podman").unlink()
+    assert container.missing_images([record()]) == (IMAGE,)
+
+
 def test_storage_apart_is_used_once_it_exists(environ):
     images = os.path.join(store.store_directory(store.scopes()[0]), "images")
     assert f"--root={images}" not in options(environ)

@@ -97,6 +97,13 @@ def test_unguarded_uv_does_replace_it_and_the_repair_puts_it_back(with_torch, se
     assert with_torch.torch() == ROCM_TORCH, repair.stdout + repair.stderr
 
 
+def test_the_hint_for_a_deleted_environment_brings_it_back_with_torch(with_torch):
+    with_torch.host.run(["rm", "-r", with_torch.answer["environments"][0]["variables"]["VIRTUAL_ENV"]])
+    assert "rocmenv install --name gfx1100" in with_torch.rocmenv("run", "--env", "gfx1100", "--", "true").stderr
+    with_torch.change("install", "--name", "gfx1100", "--no-host")
+    assert with_torch.torch() == ROCM_TORCH
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("installer", INSTALLERS)
 @pytest.mark.parametrize(

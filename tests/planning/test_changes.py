@@ -3,15 +3,19 @@
 import pytest
 from msgspec.structs import replace
 
+from rocmenv.cli.changes import find_environment
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.machine.journal import FileChange, HeldPackage, Journal, PackageChange, RecordChange, Run
 from rocmenv.planning.history import history
 from rocmenv.planning.kernel import GRUB_FILE
+from rocmenv.planning.kinds.venv import InstallWheels
 from rocmenv.planning.rollback import plan_rollback
 from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SaveRecord, SetGroups
 from rocmenv.planning.uninstall import plan_uninstall
 from rocmenv.planning.upgrade import plan_upgrade
 from rocmenv.planning.workloads.changes import plan_add, plan_remove
+from rocmenv.planning.workloads.steps import SetWorkloads
+from rocmenv.provision.handover import handover
 from tests.machines import MachineFiles
 from tests.planning.plans import NO_AMD, context, install, notes, refusal, routes, steps_of, written
 
@@ -260,3 +264,36 @@ def test_a_rollback_spares_an_earlier_build_of_the_same_linux(tmp_path):
     brought = {f"linux-image-{new}": PackageChange(before=None, after="6.17.9-1", owner="host:kernel")}
     plan = plan_rollback(context(files.journal(Journal(runs=(replace(KERNEL_RUN, packages=brought),)))))
     assert [step.remove for step in steps_of(plan, RemovePackages)] == [tuple(brought)]
+
+
+def test_a_name_means_the_users_own_of_two_namesakes(tmp_path):
+    files = MachineFiles(tmp_path)
+    own = installed(files, "gfx1100", kind="venv")
+    files.record(replace(own, scope="machine", prefix="/elsewhere"))
+    assert find_environment(own.name, files.read()) == own
+
+
+def test_a_deleted_virtual_environment_is_made_again_with_its_workloads(tmp_path):
+    files = MachineFiles(tmp_path).journal(Journal(), "user")
+    own = installed(files, "gfx1100", workloads=("pytorch",), host=False)
+    assert install(files, "gfx1100", name=own.name, host=False).steps == ()
+    again = install(files.manifest(missing_prefixes=[own.prefix]), "gfx1100", name=own.name, host=False)
+    assert [type(step) for step in again.steps] == [InstallWheels, SetWorkloads]
+
+
+@pytest.mark.parametrize(("finished", "left"), [("user", "machine"), ("machine", "user")])
+def test_a_rollback_that_stopped_between_the_stores_goes_on_with_the_same_run(tmp_path, finished, left):
+    older = Run(id="0", action="install", title="the older", time="1", state="done")
+    run = Run(id="1", action="install", title="the newer", time="2", state="done")
+    files = MachineFiles(tmp_path).journal(Journal(runs=(older, run)), left)
+    plan = plan_rollback(context(files.journal(Journal(runs=(replace(run, state="undone"),)), finished)))
+    assert (plan.undoes, [step.scope for step in plan.steps]) == ("1", [left])
+
+
+def test_a_run_is_marked_as_undone_by_each_stores_last_play_alone(tmp_path):
+    run = Run(id="1", action="install", title="", time="", state="done")
+    files = MachineFiles(tmp_path).journal(Journal(runs=(run,))).journal(Journal(runs=(run,)), "user")
+    plan = plan_rollback(context(files))
+    assert {step.scope for step in plan.steps} == {"machine", "user"}
+    plan = replace(plan, steps=(replace(plan.steps[-1], summary="Earlier"), *plan.steps))
+    assert [handover(plan, [step], run_id="2", store="")["undoes"] for step in plan.steps] == [None, "1", "1"]

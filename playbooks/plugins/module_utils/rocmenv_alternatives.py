@@ -16,7 +16,7 @@ from ansible.module_utils.rocmenv_step import attempt, run
 @contextmanager
 def steady_alternatives(journal: Journal) -> Iterator[None]:
     """Alternatives that we hold in manual mode go back to automatic as soon as that gives the same answer."""
-    before = _selections()
+    before = {name: path for name, (_, path) in read_selections().items()}
     try:
         yield
     finally:
@@ -26,7 +26,7 @@ def steady_alternatives(journal: Journal) -> Iterator[None]:
         thawed = set(frozen)
         frozen[:] = [
             name
-            for name, path in _selections().items()
+            for name, (_, path) in read_selections().items()
             if (path.startswith("/opt/") or name in thawed)
             and before.get(name, path) != path
             and os.path.exists(before[name])
@@ -36,6 +36,7 @@ def steady_alternatives(journal: Journal) -> Iterator[None]:
             attempt(["update-alternatives", "--set", name, before[name]])
 
 
-def _selections() -> dict[str, str]:
+def read_selections() -> dict[str, list[str]]:
+    """The mode and the path of each alternative."""
     rows = (line.split(None, 2) for line in run(["update-alternatives", "--get-selections"], log=False).splitlines())
-    return {row[0]: row[2] for row in rows if len(row) == 3}
+    return {row[0]: row[1:] for row in rows if len(row) == 3}

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import shutil
 
+from ansible.module_utils.rocmenv_directories import delete_tree
 from ansible.module_utils.rocmenv_step import run
 
 MARK = b"# set aside by rocmenv: "
@@ -17,8 +17,8 @@ def read_lines(path: str) -> list[bytes]:
 
 def rewrite(path: str, lines: list[bytes]) -> None:
     path = os.path.realpath(path)
-    # apt and modprobe pass over a name that ends in a tilde.
-    draft = path + "~"
+    # apt and modprobe pass over a name that ends in a tilde. The tilde alone would be an editor's backup.
+    draft = path + ".rocmenv-new~"
     copy(path, draft)
     with open(draft, "wb") as file:
         file.write(b"\n".join(lines))
@@ -30,15 +30,8 @@ def rewrite(path: str, lines: list[bytes]) -> None:
 def copy(source: str, destination: str) -> None:
     """Whole or not at all, also from one file system to another."""
     draft = destination + ".rocmenv~"
-    delete(draft)
+    delete_tree(draft)
     os.makedirs(os.path.dirname(destination), exist_ok=True)
     run(["cp", "--archive", "--no-target-directory", "--", source, draft])
-    delete(destination)
+    delete_tree(destination)
     os.replace(draft, destination)
-
-
-def delete(path: str) -> None:
-    if os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path)
-    elif os.path.lexists(path):
-        os.remove(path)

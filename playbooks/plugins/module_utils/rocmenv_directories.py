@@ -17,7 +17,7 @@ def directory_in(journal: Journal, folder: str, directory: str) -> str:
 
 
 def delete_tree(path: str) -> None:
-    if os.path.islink(path):
-        os.remove(path)
-    elif os.path.exists(path):
+    if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.remove(path)

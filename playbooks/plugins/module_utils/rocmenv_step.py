@@ -6,6 +6,7 @@ Modules run under the target's Python, so they use the standard library alone.
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,6 +27,8 @@ class StepError(Exception):
     """`refused` says that the step changed nothing. `unavailable` names a source that planning should avoid."""
 
     def __init__(self, code: str, message: str, hint: str = "", *, refused: bool = False, unavailable: str = ""):
+        # An address may hold a mirror's password.
+        message = re.sub(r"//[^/\s]*@", "//", message)
         super().__init__(message)
         self.fields = {"code": code, "msg": message, "hint": hint, "refused": refused, "unavailable": unavailable}
 

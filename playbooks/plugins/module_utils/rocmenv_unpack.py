@@ -8,9 +8,9 @@ import tarfile
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from ansible.module_utils.rocmenv_bundle import CHUNK
 from ansible.module_utils.rocmenv_step import StepError
 
-CHUNK = 1 << 20
 # Makes the file at the path, or says that it did not.
 Writer = Callable[[tarfile.TarInfo, IO[bytes], str], bool]
 

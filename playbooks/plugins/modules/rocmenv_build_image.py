@@ -93,7 +93,6 @@ def _build(engine: Engine, step: dict[str, Any], base: str, container: str, scra
 def _explain(step: dict[str, Any], output: str) -> StepError:
     said = re.search(r"^rocmenv-failed (\S+) (.*)", output, re.M)
     code, reason = said.groups() if said else ("build-failed", reason_in(output))
-    reason = re.sub(r"(://)[^/ ]*@", r"\1", reason)
     if re.search("no space left on device|enough free space", output, re.I):
         return StepError("no-space", "the disk filled up while the image was built", "rocmenv prune", refused=True)
     if code == "archive-unreachable":

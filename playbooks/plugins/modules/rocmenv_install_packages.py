@@ -85,7 +85,7 @@ def _prepare(step: dict[str, Any], journal: Journal, wanted: list[str], *, sourc
         if uri.rstrip("/") in failures:
             raise _unreachable(uri, failures[uri.rstrip("/")])
     try:
-        return apt.simulate(wanted, may_remove=step["may_remove"])
+        return apt.simulate(wanted, may_remove=())
     except StepError as error:
         if failures and "Unable to locate" in str(error):
             raise _unreachable(*next(iter(failures.items()))) from error
@@ -215,9 +215,8 @@ def _restore_files(earlier: dict[str, str | None]) -> None:
 
 
 def _unreachable(uri: str, reason: str) -> StepError:
-    shown = re.sub(r"//[^/]*@", "//", uri)
     hint = KEY_HINT if re.search(KEY_FAULTS, reason) else NETWORK_HINT
-    return StepError("source-unreachable", f"apt cannot use {shown}: {reason}", hint, refused=True, unavailable=uri)
+    return StepError("source-unreachable", f"apt cannot use {uri}: {reason}", hint, refused=True, unavailable=uri)
 
 
 def _name(package: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ansible.module_utils.rocmenv_alternatives import read_selections
 from ansible.module_utils.rocmenv_files import differing, put_files
 from ansible.module_utils.rocmenv_journal import Journal, write_atomically
 from ansible.module_utils.rocmenv_step import attempt, run, run_step
@@ -12,7 +13,7 @@ from ansible.module_utils.rocmenv_step import attempt, run, run_step
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
     default = {os.path.join(journal.store, "default"): f"{step['name']}\n"} if step["name"] else {}
-    selections = _selections()
+    selections = read_selections()
     wanted = _choices_under(step["prefix"], selections) if step["prefix"] else {}
     # What each alternative was before the first default took it: its mode and its path.
     earlier: dict[str, list[str]] = journal.data.setdefault("earlier_alternatives", {})
@@ -46,11 +47,6 @@ def _give_back(name: str, mode: str, path: str, *, frozen: list[str]) -> None:
         attempt(["update-alternatives", "--auto", name])
     elif mode == "frozen":
         frozen.append(name)
-
-
-def _selections() -> dict[str, list[str]]:
-    rows = (line.split(None, 2) for line in run(["update-alternatives", "--get-selections"], log=False).splitlines())
-    return {row[0]: row[1:] for row in rows if len(row) == 3}
 
 
 def _choices_under(prefix: str, selections: dict[str, list[str]]) -> dict[str, str]:

@@ -6,7 +6,8 @@ import os
 from typing import Any
 
 from ansible.module_utils import rocmenv_apt as apt
-from ansible.module_utils.rocmenv_aside import MARK, copy, delete, read_lines, rewrite
+from ansible.module_utils.rocmenv_aside import MARK, copy, read_lines, rewrite
+from ansible.module_utils.rocmenv_directories import delete_tree
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import run_step
 
@@ -21,7 +22,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         return {"changed": False, "notes": [f"{path} was written anew and stays; the earlier one is {kept}"]}
     if step["refresh"]:
         apt.refresh_lists()
-    delete(kept)
+    delete_tree(kept)
     return {"changed": True}
 
 

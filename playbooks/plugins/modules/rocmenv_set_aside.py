@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ansible.module_utils.rocmenv_aside import MARK, copy, delete, read_lines, rewrite
+from ansible.module_utils.rocmenv_aside import MARK, copy, read_lines, rewrite
+from ansible.module_utils.rocmenv_directories import delete_tree
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import StepError, run_step
 
@@ -35,7 +36,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     if numbers:
         rewrite(path, [MARK + line if number in numbers else line for number, line in enumerate(lines, 1)])
     else:
-        delete(path)
+        delete_tree(path)
     return {"changed": True}
 
 

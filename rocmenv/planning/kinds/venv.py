@@ -55,7 +55,10 @@ def describe(draft: Environment, release: Release, context: Context) -> Environm
 
 
 def install(environment: Environment, release: Release, context: Context) -> Contribution:
-    if environment in context.machine.environments:
+    if (
+        environment in context.machine.environments
+        and environment.prefix not in context.machine.manifest.missing_prefixes
+    ):
         return Contribution()
     wheels = _wheels(release)
     step = InstallWheels(

@@ -12,9 +12,9 @@ from rocmenv.planning.history import unfinished_predecessor
 from rocmenv.planning.install import plan_install
 from rocmenv.planning.lifecycle import drop_environment, put_environment, unknown_release
 from rocmenv.planning.plan import Contribution, Note, Plan
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 from rocmenv.planning.routes import recorded_route
-from rocmenv.planning.workloads.wishes import asking, find_workload, read_wishes
+from rocmenv.planning.workloads.wishes import find_workload, read_wishes
 
 
 def plan_add(current: Environment | None, context: Context) -> Plan:

@@ -123,8 +123,4 @@ def _obstacle(variant: Variant, place: Place, context: Context) -> str | None:
         missing = [name for name in build_of(variant, place).packages if not context.machine.apt.installed(name)]
         if missing:
             return f"it needs {', '.join(missing)} on the host, and you have no sudo"
-    servers = [vendor.location(vendor.server_of(url, context.request.mirror)) for url in addresses(variant.install)]
-    for url, reason in context.request.unavailable.items():
-        if any(f"{vendor.location(url)}/".startswith(f"{server}/") for server in servers):
-            return reason
-    return None
+    return vendor.server_obstacle(addresses(variant.install), context)

@@ -9,9 +9,8 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.planning.cards import present_cards, working_cards
 from rocmenv.planning.choice import choose_environments
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 from rocmenv.planning.workloads.changes import preferring
-from rocmenv.planning.workloads.wishes import asking
 
 
 class Offer(msgspec.Struct, frozen=True, kw_only=True):

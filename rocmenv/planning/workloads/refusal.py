@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rocmenv.catalog.gpus import Target
 from rocmenv.errors import RefusedError
-from rocmenv.planning.request import Context
-from rocmenv.planning.routes import Route, requested_routes
-from rocmenv.planning.workloads.wishes import LIST_HINT, Wish, asking, read_wishes
+from rocmenv.planning.request import Context, asking
+from rocmenv.planning.routes import Route, best_route
+from rocmenv.planning.workloads.wishes import LIST_HINT, Wish, read_wishes
 
 
 def workload_refusal(targets: tuple[Target, ...], context: Context) -> RefusedError:
@@ -20,10 +20,10 @@ def workload_refusal(targets: tuple[Target, ...], context: Context) -> RefusedEr
                 return RefusedError("workload-unserved", message, _what_else(targets, context))
     asked = " with ".join(wish.text for wish in wishes)
     for relaxed, dropped in _relaxations(wishes, context):
-        if route := _best(targets, relaxed):
+        if route := best_route(targets, relaxed):
             message = f"{asked} for {cards} cannot be had with {dropped}"
             return RefusedError("workload-unserved", message, f"the nearest that works: {_command(route, context)}")
-    alone = {wish.text: _best(targets, asking(_unbound(context), workloads=(wish.text,))) for wish in wishes}
+    alone = {wish.text: best_route(targets, asking(_unbound(context), workloads=(wish.text,))) for wish in wishes}
     if len(wishes) > 1 and all(alone.values()):
         places = "; ".join(f"{text} needs {route.label}" for text, route in alone.items() if route)
         hint = "add them one by one, and each gets an environment: " + " && ".join(f"rocmenv add {x}" for x in alone)
@@ -47,7 +47,7 @@ def _relaxations(wishes: tuple[Wish, ...], context: Context) -> Iterator[tuple[C
 
 def _what_else(targets: tuple[Target, ...], context: Context) -> str:
     free = _unbound(context)
-    names = [name for name in context.catalog.workloads if _best(targets, asking(free, workloads=(name,)))]
+    names = [name for name in context.catalog.workloads if best_route(targets, asking(free, workloads=(name,)))]
     return f"these do run on it: {', '.join(names)}" if names else LIST_HINT
 
 
@@ -59,10 +59,6 @@ def _command(route: Route, context: Context) -> str:
         several = len({variant.backend for variant in each.workload.variants}) > 1
         words += ["--with", each.workload.name + f":{each.variant.backend}" * several]
     return shlex.join(words)
-
-
-def _best(targets: tuple[Target, ...], context: Context) -> Route | None:
-    return next((route for route in requested_routes(targets, context) if not route.obstacle), None)
 
 
 def _unbound(context: Context) -> Context:

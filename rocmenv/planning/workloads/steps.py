@@ -54,6 +54,8 @@ def add_workloads(environment: Environment, earlier: Environment | None, context
         size = Size(sum(each.download_mb for each in fetched.values()), sum(each.disk_mb for each in fetched.values()))
         step = _set_step(environment, summary[0].upper() + summary[1:], f"for {environment.name}", context)
         parts += Contribution(steps=(msgspec.structs.replace(step, size=size, discard_on_failure=earlier is None),))
+    elif earlier and earlier.prefix in context.machine.manifest.missing_prefixes:
+        parts += restore_workloads(environment, context)
     return parts
 
 

@@ -9,7 +9,7 @@ from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.workloads import Variant, Workload
 from rocmenv.environments.record import Environment
 from rocmenv.errors import InputError
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 
 LIST_HINT = "see them all with: rocmenv add --list"
 
@@ -77,11 +77,6 @@ def keeping_workloads(environment: Environment, context: Context) -> Context:
     """For a successor, which must hold all that the environment does, on the same back ends."""
     texts = tuple(f"{name}:{build.backend}" for name, build in environment.builds.items())
     return asking(context, workloads=texts)
-
-
-def asking(context: Context, **fields: object) -> Context:
-    """With these fields of the request changed."""
-    return msgspec.structs.replace(context, request=msgspec.structs.replace(context.request, **fields))
 
 
 def _split(texts: Iterable[str]) -> list[str]:

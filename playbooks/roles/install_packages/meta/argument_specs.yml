@@ -20,11 +20,6 @@ argument_specs:
             description: The packages, those of them to upgrade, and the source, key and pin files by path.
             type: dict
             required: true
-          may_remove:
-            description: The only packages that apt may remove on the way.
-            type: list
-            elements: str
-            required: true
           protect:
             description: Installed packages to shield from autoremove.
             type: list
