@@ -30,9 +30,12 @@ def unfinished_predecessor(environment: Environment, machine: Machine) -> Enviro
 def predecessor_in_other_store(environment: Environment, machine: Machine) -> Environment | None:
     """What an upgrade left listed. Each store has a play of its own, and the first knows nothing of the second."""
     last = next((run for run in reversed(history(machine)) if environment.name in run.records), None)
-    if not (last and last.action == "upgrade" and last.records[environment.name].after == environment):
+    change = last.records[environment.name] if last and last.action == "upgrade" else None
+    if not change or change.after != environment:
         return None
-    return next((each for each in machine.environments if each.name == environment.name and each != environment), None)
+    namesakes = (each for each in machine.environments if each.name == environment.name and each != environment)
+    # After an upgrade within one store, the other store's namesake is somebody else's.
+    return next((each for each in namesakes if change.before in (None, each)), None)
 
 
 def last_undoable(machine: Machine) -> Run | None:

@@ -60,7 +60,8 @@ def rocm_part(environment: Environment) -> Environment:
 
 
 def unknown_release(environment: Environment) -> RefusedError:
-    message = f"the profiles no longer describe {environment.release}, the release of {environment.name}"
+    cards = " and ".join(environment.targets)
+    message = f"the profiles no longer describe {environment.release} for {cards}, which {environment.name} holds"
     return RefusedError("unknown-release", message, "point ROCMENV_PROFILES at the profiles it was installed with")
 
 

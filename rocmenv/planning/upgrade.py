@@ -5,7 +5,7 @@ from rocmenv.errors import RefusedError
 from rocmenv.planning.checks import assemble, require_known_system
 from rocmenv.planning.choice import describe, require_route, route_notes
 from rocmenv.planning.history import predecessor_in_other_store
-from rocmenv.planning.lifecycle import drop_environment, finish_replacing, put_environment
+from rocmenv.planning.lifecycle import drop_environment, finish_replacing, put_environment, unknown_release
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context, asking
 from rocmenv.planning.routes import Route, release_label, requested_releases, requested_routes
@@ -19,6 +19,8 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
     """The name stays, so that whatever selects the environment goes on working."""
     require_known_system(context)
     require_ours(environment)
+    if not set(environment.targets) <= context.catalog.targets.keys():
+        raise unknown_release(environment)
     context = keeping_workloads(environment, context)
     title = f"upgrade {environment.name}"
     route = _newer_route(environment, context) if environment.rocm else None
@@ -30,8 +32,18 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
         parts += Contribution(notes=() if parts.steps else _why_it_stays(environment, context))
         return assemble("upgrade", title, parts, context.machine, environments=(environment,))
     successor = describe(route, environment.name, environment, context)
+    _require_free_name(successor, environment, context)
     parts = Contribution(notes=route_notes(route, context)) + put_environment(successor, environment, context)
     return assemble("upgrade", f"{title} to {route.release.name}", parts, context.machine, environments=(successor,))
+
+
+def _require_free_name(successor: Environment, environment: Environment, context: Context) -> None:
+    """The other store may list the successor itself, from an upgrade that was interrupted."""
+    others = (each for each in context.machine.environments if each not in (environment, successor))
+    if any((each.name, each.scope) == (successor.name, successor.scope) for each in others):
+        message = f"{successor.name} would move to the {successor.scope}'s store, which has another of that name"
+        hint = f"add the release beside it: rocmenv install --rocm {successor.release}"
+        raise RefusedError("name-taken", message, hint)
 
 
 def _newer_route(environment: Environment, context: Context) -> Route | None:

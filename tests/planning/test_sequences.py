@@ -1,0 +1,33 @@
+"""Commands one after another, by root and by a user, on both stores."""
+
+import pytest
+from msgspec.structs import replace
+
+from rocmenv.errors import RefusedError
+from rocmenv.planning.upgrade import plan_upgrade
+from tests.machines import MachineFiles
+from tests.planning.stores import Stores
+
+OLD_WHEELS = {"kind": "venv", "release": "10.0"}
+
+
+@pytest.fixture
+def stores(tmp_path):
+    return Stores(MachineFiles(tmp_path).firmware_for("gfx1100"))
+
+
+def test_repeating_an_upgrade_spares_the_machines_namesake(stores):
+    stores.run("sudo", "install", **OLD_WHEELS).run("root", "install").run("sudo", "upgrade")
+    assert stores.plan("sudo", "upgrade").steps == ()
+
+
+def test_an_upgrade_never_moves_onto_a_namesake(stores):
+    stores.run("sudo", "install", channel="distro", kind="container").run("root", "install", **OLD_WHEELS)
+    with pytest.raises(RefusedError, match="another of that name"):
+        stores.plan("sudo", "upgrade", unavailable={"archive:" + each: "down" for each in stores.catalog.systems})
+
+
+def test_an_upgrade_for_a_card_that_the_profiles_lost_is_refused(stores):
+    (environment,) = stores.plan("root", "install").environments
+    with pytest.raises(RefusedError, match="profiles no longer describe"):
+        plan_upgrade(replace(environment, targets=("gfx9999",)), stores.context("root"))
