@@ -2,6 +2,8 @@
 
 from posixpath import basename
 
+import msgspec
+
 from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import Run
 from rocmenv.machine.model import Kernel, Machine
@@ -23,6 +25,7 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
     run = last_undoable(machine) if number is None else numbered_run(number, machine)
     if run is None:
         raise RefusedError("nothing-to-undo", "rocmenv has changed nothing here that it could undo", "rocmenv history")
+    run = _not_superseded(run, machine)
     new_kernels = _kernels_brought_by(run, machine)
     running = machine.boot.running
     if running and any(kernel.release == running.release for kernel in new_kernels):
@@ -44,6 +47,38 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
     parts += others_back + _undo_memberships(run) + _prepare_boot(run, set(owners), machine) + _what_stays(run)
     parts += _mark_in_idle_stores(run, parts, machine)
     return assemble("rollback", f"undo {run.title}", parts, machine, undoes=run.id)
+
+
+def _not_superseded(run: Run, machine: Machine) -> Run:
+    """Without what a later `uninstall` or `use` has settled, since those stay in force."""
+    later = [each for each in _since(run, machine)[1:] if each.action in ("uninstall", "use") and each.state == "done"]
+    settled = {path for each in later for path in each.files}
+    listed = {(each.name, each.scope) for each in machine.environments}
+    gone = {
+        name: change
+        for name, change in run.records.items()
+        if change.after and (name, change.after.scope) not in listed and any(name in each.records for each in later)
+    }
+    owners = {owner_of(change.before) for change in gone.values() if change.before}
+    return msgspec.structs.replace(
+        run,
+        records={name: change for name, change in run.records.items() if name not in gone},
+        files={
+            path: change
+            for path, change in run.files.items()
+            if path not in settled and not (change.before and change.owner.partition("/")[0] in owners)
+        },
+        packages={
+            name: change
+            for name, change in run.packages.items()
+            if change.after or change.owner.partition("/")[0] not in owners
+        },
+    )
+
+
+def _since(run: Run, machine: Machine) -> tuple[Run, ...]:
+    runs = history(machine)
+    return runs[[each.id for each in runs].index(run.id) :]
 
 
 def _kernels_brought_by(run: Run, machine: Machine) -> list[Kernel]:
@@ -137,11 +172,10 @@ def _undo_packages(run: Run, owner: str, new_kernels: list[Kernel], machine: Mac
 
 def _undo_files(run: Run, owner: str, machine: Machine) -> Contribution:
     earlier = {path: change.before for path, change in run.files.items() if change.owner == owner}
-    if owner == KERNEL_OWNER:
-        # The first stage fixed the boot loader's default.
-        later = history(machine)[history(machine).index(run) :]
-        if first := next((each for each in later if GRUB_FILE in each.files), None):
-            earlier[GRUB_FILE] = first.files[GRUB_FILE].before
+    # The first stage fixed the boot loader's default.
+    first = next((each for each in _since(run, machine) if GRUB_FILE in each.files), None)
+    if owner == KERNEL_OWNER and first:
+        earlier[GRUB_FILE] = first.files[GRUB_FILE].before
     files = {path: text for path, text in earlier.items() if machine.own_files.get(path) != text}
     verb = "Restore" if any(files.values()) else "Remove"
     step = WriteFiles(

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from rocmenv.environments.sitewide import LOGIN_SCRIPT
 from rocmenv.errors import RefusedError
 from rocmenv.planning.upgrade import plan_upgrade
 from tests.machines import MachineFiles
@@ -31,3 +32,19 @@ def test_an_upgrade_for_a_card_that_the_profiles_lost_is_refused(stores):
     (environment,) = stores.plan("root", "install").environments
     with pytest.raises(RefusedError, match="profiles no longer describe"):
         plan_upgrade(replace(environment, targets=("gfx9999",)), stores.context("root"))
+
+
+@pytest.mark.parametrize(
+    ("command", "asked"), [("add", {"workloads": ("vulkan",)}), ("remove", {"workloads": ("ollama",)}), ("upgrade", {})]
+)
+def test_a_rollback_past_an_uninstall_does_not_bring_the_environment_back(stores, command, asked):
+    stores.run("root", "install", kind="system", release="10.0", workloads=("ollama",)).run("root", "use")
+    stores.run("root", command, **asked).run("root", "uninstall").run("root", "rollback", number=3)
+    assert (stores.records, stores.files, stores.packages, stores.things) == ({}, {}, set(), set())
+
+
+@pytest.mark.parametrize("command", ["upgrade", "uninstall"])
+def test_a_rollback_keeps_a_default_that_was_chosen_since(stores, command):
+    stores.run("root", "install", "other", **OLD_WHEELS).run("root", "install", **OLD_WHEELS).run("root", "use")
+    chosen = stores.run("root", command).run("root", "use", "other").files[LOGIN_SCRIPT]
+    assert stores.run("root", "rollback").files[LOGIN_SCRIPT] == chosen
