@@ -1,5 +1,7 @@
 """What rocmenv has done on a machine: both scopes' journals as one list."""
 
+import heapq
+
 import msgspec
 
 from rocmenv.environments.record import Environment
@@ -12,9 +14,9 @@ FINAL_ACTIONS = ("rollback", "use", "prune")
 
 
 def history(machine: Machine) -> tuple[Run, ...]:
-    """Oldest first."""
+    """Oldest first. A clock can be set back, so times only interleave the journals, which keep their own order."""
     runs: dict[str, Run] = {}
-    for run in sorted((run for journal in machine.journals.values() for run in journal.runs), key=lambda run: run.time):
+    for run in heapq.merge(*(journal.runs for journal in machine.journals.values()), key=lambda run: run.time):
         runs[run.id] = _merge(runs[run.id], run) if run.id in runs else run
     return tuple(runs.values())
 

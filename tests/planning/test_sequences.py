@@ -48,3 +48,9 @@ def test_a_rollback_keeps_a_default_that_was_chosen_since(stores, command):
     stores.run("root", "install", "other", **OLD_WHEELS).run("root", "install", **OLD_WHEELS).run("root", "use")
     chosen = stores.run("root", command).run("root", "use", "other").files[LOGIN_SCRIPT]
     assert stores.run("root", "rollback").files[LOGIN_SCRIPT] == chosen
+
+
+def test_a_rollback_takes_the_latest_change_although_the_clock_was_set_back(stores):
+    stores.run("root", "install", **OLD_WHEELS).run("root", "upgrade")
+    stores.journals["machine"]["runs"][-1]["time"] = "0"
+    assert stores.plan("root", "rollback").title.startswith("undo upgrade")
