@@ -1,5 +1,6 @@
 """Plans `rocmenv rollback`: takes back a run, by default the latest that has not been taken back."""
 
+import re
 from posixpath import basename
 
 import msgspec
@@ -18,6 +19,8 @@ from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.repairs import FAILED_DRIVER, undo_repairs
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import PrepareBoot, RemovePackages, SetGroups, WriteFiles, owner_of
+
+_USERS_WORKLOAD = re.compile(r"environment:(.+?)@[^/]+/([^/]+)/[^/]+")
 
 
 def plan_rollback(context: Context, number: int | None = None) -> Plan:
@@ -45,7 +48,7 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
             parts += packages + files if owner in run.new_owners else files + packages
     owners += [item.owner for item in run.set_aside.values()]
     parts += others_back + _undo_memberships(run) + _prepare_boot(run, set(owners), machine) + _what_stays(run)
-    parts += _mark_in_idle_stores(run, parts, machine)
+    parts += _unseen_users(run, parts) + _mark_in_idle_stores(run, parts, machine)
     return assemble("rollback", f"undo {run.title}", parts, machine, undoes=run.id)
 
 
@@ -220,6 +223,17 @@ def _mark_in_idle_stores(run: Run, parts: Contribution, machine: Machine) -> Con
         if all(step.scope != scope for step in parts.steps)
     )
     return Contribution(steps=tuple(steps))
+
+
+def _unseen_users(run: Run, parts: Contribution) -> Contribution:
+    """Root and other users see only the machine's half of a change to a user's own environment."""
+    owners = (step.owner for step in parts.steps if isinstance(step, RemovePackages) and step.remove)
+    found = filter(None, map(_USERS_WORKLOAD.fullmatch, owners)) if not run.records else ()
+    messages = (
+        f"{user}'s own environment {name} may still need these packages; to undo both, as {user}: rocmenv rollback"
+        for name, user in (match.groups() for match in found)
+    )
+    return Contribution(notes=tuple(Note("half-undone", "warning", message) for message in messages))
 
 
 def _what_stays(run: Run) -> Contribution:

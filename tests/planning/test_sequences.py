@@ -7,6 +7,7 @@ from rocmenv.environments.sitewide import LOGIN_SCRIPT
 from rocmenv.errors import RefusedError
 from rocmenv.planning.upgrade import plan_upgrade
 from tests.machines import MachineFiles
+from tests.planning.plans import notes
 from tests.planning.stores import Stores
 
 OLD_WHEELS = {"kind": "venv", "release": "10.0"}
@@ -54,3 +55,9 @@ def test_a_rollback_takes_the_latest_change_although_the_clock_was_set_back(stor
     stores.run("root", "install", **OLD_WHEELS).run("root", "upgrade")
     stores.journals["machine"]["runs"][-1]["time"] = "0"
     assert stores.plan("root", "rollback").title.startswith("undo upgrade")
+
+
+def test_root_is_warned_that_a_rollback_takes_packages_from_a_users_environment(stores):
+    stores.run("sudo", "install", **OLD_WHEELS).run("sudo", "add", workloads=("vulkan",))
+    assert "ada's own environment work" in notes(stores.plan("root", "rollback"))["half-undone"].message
+    assert "half-undone" not in notes(stores.plan("sudo", "rollback"))
