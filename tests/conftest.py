@@ -1,12 +1,17 @@
 """Markers, and guards that every test gets."""
 
+import importlib
 import os
+import runpy
 import shutil
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import hypothesis
 import pytest
+
+from tests.checkouts import CHECKOUT
 
 MARKERS = {
     "slow": "takes seconds or needs a package registry; left out by `tests/run --quick`",
@@ -68,3 +73,17 @@ def _lacking(reason):
     if os.environ.get("CI") == "true":
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
+
+
+@pytest.fixture
+def module_util(monkeypatch):
+    package = importlib.import_module("ansible.module_utils")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(CHECKOUT / "playbooks/plugins/module_utils")])
+    return lambda name: importlib.import_module(f"ansible.module_utils.rocmenv_{name}")
+
+
+@pytest.fixture
+def playbook_module(module_util):
+    return lambda name: SimpleNamespace(
+        **runpy.run_path(str(CHECKOUT / f"playbooks/plugins/modules/rocmenv_{name}.py"))
+    )

@@ -21,3 +21,4 @@
     run: "{{ rocmenv_received.run }}"
     step:
       undoes: "{{ rocmenv_received.undoes }}"
+      more_follows: "{{ rocmenv_received.more_follows }}"

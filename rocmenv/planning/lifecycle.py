@@ -20,6 +20,8 @@ def put_environment(environment: Environment, earlier: Environment | None, conte
     steps += activation_steps(environment, context)
     if environment == earlier:
         return steps + finish_replacing(environment, context)
+    if earlier and _sheds_own_workloads(environment, earlier):
+        steps += drop_workloads(earlier, environment, context)
     steps += record_step(environment)
     if earlier is None:
         return steps
@@ -79,6 +81,12 @@ def _install_rocm(environment: Environment, earlier: Environment | None, context
 
 def _remove_rocm(environment: Environment, context: Context) -> Contribution:
     return Contribution() if _is_bare_on_host(environment) else KINDS[environment.kind].remove(environment, context)
+
+
+def _sheds_own_workloads(environment: Environment, earlier: Environment) -> bool:
+    """Their packages go before the record: after it the user's journal is done, and a repeat would not miss them."""
+    is_same = environment.scope == "user" and rocm_part(earlier) == rocm_part(environment)
+    return is_same and environment.builds.keys() < earlier.builds.keys()
 
 
 def _is_bare_on_host(environment: Environment) -> bool:

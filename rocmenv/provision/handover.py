@@ -21,6 +21,7 @@ def handover(
         "run": run,
         "steps": [{"role": step.__struct_config__.tag, "input": _role_input(step)} for step in steps],
         "undoes": plan.undoes if is_last else None,
+        "more_follows": bool(steps) and not is_last,
     }
 
 

@@ -1,7 +1,9 @@
 """Both stores of a made-up machine, on which plans take effect as the playbooks' modules would have them."""
 
+import copy
 import itertools
 from posixpath import basename
+from types import SimpleNamespace
 
 from msgspec import convert
 from msgspec.structs import replace
@@ -18,11 +20,12 @@ from rocmenv.planning.kinds.container import BuildImage, RemoveImages
 from rocmenv.planning.kinds.venv import InstallWheels, RemoveWheels
 from rocmenv.planning.request import Context, Request, asking
 from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.steps import InstallPackages, RemovePackages, SaveRecord, WriteFiles
+from rocmenv.planning.steps import InstallPackages, RemovePackages, SaveRecord, SetGroups, WriteFiles
 from rocmenv.planning.uninstall import plan_uninstall
 from rocmenv.planning.upgrade import plan_upgrade
 from rocmenv.planning.workloads.changes import plan_add, plan_remove
 from rocmenv.planning.workloads.steps import SetWorkloads
+from rocmenv.provision.handover import handover
 from tests.planning.plans import USER
 
 STORES = {"user": "/home/ada/.local/share/rocmenv", "machine": MACHINE_STORE}
@@ -30,13 +33,18 @@ CHANGES = ("records", "packages", "files")
 
 
 class Stores:
-    def __init__(self, files):
+    def __init__(self, files, finish):
+        """`finish` is the module that ends a play."""
+        self._finish = finish
         self.catalog, self.bare = files.catalog, files.read()
         self.records, self.files, self.packages = {}, {}, set()
         # Directories and images.
         self.things = set()
         self.journals = {scope: {"packages": {}, "files": {}, "runs": []} for scope in STORES}
-        self._clock = itertools.count(1000)
+        self._clock = 1000
+
+    def copy(self):
+        return copy.deepcopy(self, {id(each): each for each in (self.catalog, self.bare)})
 
     def context(self, privilege, **request):
         """As the user sees the machine, or as root does."""
@@ -84,18 +92,20 @@ class Stores:
 
     def apply(self, plan, stop_before=None):
         """Each store's steps in a row are one play, which ends by marking the run."""
-        run_id = str(next(self._clock))
+        self._clock += 1
+        run_id = str(self._clock)
         for scope, numbered in itertools.groupby(enumerate(plan.steps), key=lambda pair: pair[1].scope):
             run = self._run(scope, run_id, plan)
             for number, step in numbered:
                 if number == stop_before:
                     return self._save()
                 self._take(step, run)
-            run["state"] = "done"
-            for each in self.journals[scope]["runs"]:
-                if each["id"] == plan.undoes and all(later.scope != scope for later in plan.steps[number + 1 :]):
-                    each["state"] = "undone"
-            self._save()
+            # Without their inputs, for which keys would be fetched.
+            rest = [
+                SetGroups(summary=each.summary, reason="", scope=each.scope, user="") for each in plan.steps[number:]
+            ]
+            data = handover(replace(plan, steps=tuple(rest)), rest[:1], run_id=run_id, store="")
+            self._finish(data, SimpleNamespace(run=run, data=self.journals[scope], save=self._save), False)
         return self
 
     def _save(self):

@@ -14,8 +14,8 @@ OLD_WHEELS = {"kind": "venv", "release": "10.0"}
 
 
 @pytest.fixture
-def stores(tmp_path):
-    return Stores(MachineFiles(tmp_path).firmware_for("gfx1100"))
+def stores(tmp_path, playbook_module):
+    return Stores(MachineFiles(tmp_path).firmware_for("gfx1100"), playbook_module("finish").apply)
 
 
 def test_repeating_an_upgrade_spares_the_machines_namesake(stores):
@@ -61,3 +61,18 @@ def test_root_is_warned_that_a_rollback_takes_packages_from_a_users_environment(
     stores.run("sudo", "install", **OLD_WHEELS).run("sudo", "add", workloads=("vulkan",))
     assert "ada's own environment work" in notes(stores.plan("root", "rollback"))["half-undone"].message
     assert "half-undone" not in notes(stores.plan("sudo", "rollback"))
+
+
+@pytest.mark.parametrize(("command", "asked"), [("upgrade", {}), ("remove", {"workloads": ("llama.cpp",)})])
+def test_a_users_change_is_finished_wherever_it_stopped(stores, command, asked):
+    stores.run("sudo", "install", **OLD_WHEELS, workloads=("llama.cpp",))
+    plan = stores.plan("sudo", command, **asked)
+    whole = stores.copy().apply(plan)
+    for stop in range(len(plan.steps)):
+        again = stores.copy().apply(plan, stop).run("sudo", command, **asked)
+        assert (stop, again.things, again.packages, again.records) == (
+            stop,
+            whole.things,
+            whole.packages,
+            whole.records,
+        )

@@ -1,9 +1,7 @@
-import importlib
 import os
 
 import pytest
 
-from tests.checkouts import CHECKOUT
 from tests.lab.standin.server import StandIn
 
 
@@ -19,10 +17,3 @@ def amd(monkeypatch, tmp_path_factory):
         for name, value in {**standin.variables(tmp_path_factory.mktemp("site")), "APT_CONFIG": str(settings)}.items():
             monkeypatch.setenv(name, value)
         yield standin
-
-
-@pytest.fixture
-def module_util(monkeypatch):
-    package = importlib.import_module("ansible.module_utils")
-    monkeypatch.setattr(package, "__path__", [*package.__path__, str(CHECKOUT / "playbooks/plugins/module_utils")])
-    return lambda name: importlib.import_module(f"ansible.module_utils.rocmenv_{name}")

@@ -9,7 +9,9 @@ from ansible.module_utils.rocmenv_step import run_step
 
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
-    journal.run["state"] = "done"
+    # Only while the run is "started" does a repeat look for what a replaced record has left.
+    if not (step["more_follows"] and journal.run["records"]):
+        journal.run["state"] = "done"
     for entry in journal.data["runs"]:
         if entry["id"] == step["undoes"]:
             entry["state"] = "undone"
