@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -165,3 +166,10 @@ def test_an_index_that_turns_uv_away_is_unreachable(server, root, status):
     with pytest.raises(InstallError) as caught:
         put(root, pytorch=torch(server))
     assert (caught.value.code, caught.value.unavailable) == ("unreachable", f"{server.url}/{VEGA_INDEX}")
+
+
+def test_the_copy_that_a_killed_run_left_goes_with_its_virtual_environment(playbook_module, tmp_path):
+    for name in ("work", ".work.before", ".work.unfinished", "other"):
+        (tmp_path / "venvs" / name).mkdir(parents=True)
+    playbook_module("remove_wheels").apply({"directory": "work"}, SimpleNamespace(store=str(tmp_path)), False)
+    assert [path.name for path in (tmp_path / "venvs").iterdir()] == ["other"]
