@@ -135,3 +135,16 @@ def test_a_rollback_puts_files_back_and_leaves_a_failed_driver_out(files):
     plan = plan_rollback(context(files.journal({"runs": [run]})))
     assert roles(plan) == ["put_back", "prepare_boot"]
     assert any("amdgpu-dkms will not come back" in note.message for note in plan.notes)
+
+
+@pytest.mark.parametrize("name", ["amdgpu", "amdgpu-proprietary"])
+def test_another_component_of_a_source_is_no_duplicate(files, name):
+    line, directory = f"deb {AMD}/amdgpu/6.4.1/ubuntu noble", "/etc/apt/sources.list.d"
+    files.write(f"{directory}/amdgpu.list", f"{line} main\n")
+    files.write(f"{directory}/{name}.list", f"{line} main\n" * (name == "amdgpu") + f"{line} proprietary\n")
+    assert (files.problems(), files.repairs().steps) == ({}, ())
+
+
+def test_a_repeated_component_is_disabled_on_its_own_line(files):
+    line, path = f"deb {AMD}/amdgpu/6.4.1/ubuntu noble main", "/etc/apt/sources.list.d/amdgpu.list"
+    assert set_aside(files.write(path, f"{line} proprietary\n{line}\n").repairs()) == {path: (2,)}

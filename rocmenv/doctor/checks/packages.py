@@ -118,17 +118,22 @@ def _system(patient: Patient) -> Iterator[Observation]:
 
 
 def _sources(patient: Patient) -> Iterator[Observation]:
-    foreign, seen = foreign_sources(patient), dict[tuple[str, str], VendorSource]()
+    foreign, seen = foreign_sources(patient), dict[tuple[str, str], list[VendorSource]]()
     has_packages = foreign_rocm(patient) or installed_driver(patient.context) or vendor_graphics(patient)
     is_abandoned = patient.landmarks.installer in patient.machine.apt.packages and not has_packages
     # Of two that are alike, rocmenv's own stays, and then one whose key is in order.
     for source in sorted(patient.inspection.sources, key=lambda each: (each in foreign, bool(_flaw(each, patient)))):
-        first = seen.setdefault((location(source.uri), source.suite), source)
+        earlier = seen.setdefault((location(source.uri), source.suite), [])
         signs: list[tuple[str, Severity, str]] = list(filter(None, [_flaw(source, patient)]))
-        if first is not source:
-            clash = first.signed_by != source.signed_by
-            remark = f"{first.path} has it too" + ", with another key, which stops apt" * clash
-            signs.append(("apt-source-duplicate", "error" if clash else "warning", remark))
+        if earlier:
+            clash = earlier[0].signed_by != source.signed_by
+            remark = f"{earlier[0].path} has it too" + ", with another key, which stops apt" * clash
+            if set(source.components) <= {name for each in earlier for name in each.components}:
+                signs.append(("apt-source-duplicate", "error" if clash else "warning", remark))
+            elif clash:
+                # It has a component of its own, such as "proprietary" beside "main", so it must stay.
+                yield Observation("apt-source-duplicate", "error", source_evidence(source, remark), _editing(source))
+        earlier.append(source)
         is_installers = source in foreign and (carries_rocm(source, patient) or carries_driver(source, patient))
         if is_abandoned and is_installers and not patient.machine.environments:
             signs.append(("installer-unfinished", "warning", "nothing from it is installed"))
@@ -144,8 +149,11 @@ def _sources(patient: Patient) -> Iterator[Observation]:
     if len({location(source.uri) for source in runtimes}) > 1 and _unversioned(patient):
         for source in runtimes:
             evidence = source_evidence(source, "one of several that offer the installed packages")
-            remedy = f"sudo editor +{source.line or 1} {shlex.quote(source.path)}"
-            yield Observation("apt-source-duplicate", "warning", evidence, remedy)
+            yield Observation("apt-source-duplicate", "warning", evidence, _editing(source))
+
+
+def _editing(source: VendorSource) -> str:
+    return f"sudo editor +{source.line or 1} {shlex.quote(source.path)}"
 
 
 def _flaw(source: VendorSource, patient: Patient) -> tuple[str, Severity, str] | None:

@@ -17,13 +17,15 @@ def read_vendor_sources(root: Root, machine: Machine, catalog: Catalog) -> tuple
     offers: list[Release | Driver] = [*catalog.releases.values(), *catalog.drivers.values()]
     hosts = {urlsplit(each.url).netloc for offer in offers for each in offer.systems.values() if each.url}
     vendors = [source for source in machine.apt.sources if hosts & set(re.split("[/@]", source.uri))]
+    places = [(source.path, source.uri, source.suite) for source in vendors]
     has_lists = bool(vendors) and any(fetched_release(root, source) for source in machine.apt.sources)
     return tuple(
         VendorSource(
             path=source.path,
-            line=_line_of(root, source, repeat=vendors[:index].count(source)),
+            line=_line_of(root, source, repeat=places[:index].count(places[index])),
             uri=source.uri,
             suite=source.suite,
+            components=source.components,
             signed_by="its own text" if BEGIN in (source.signed_by or "") else source.signed_by,
             keys=_trusted_keys(root, source),
             fetched=bool(fetched_release(root, source)) if has_lists else None,

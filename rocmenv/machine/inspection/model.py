@@ -67,6 +67,7 @@ class VendorSource(Facts, frozen=True, kw_only=True):
     line: int | None = None
     uri: str
     suite: str
+    components: tuple[str, ...] = ()
     signed_by: str | None = None
     # The fingerprint of each key that apt trusts for it, with the day on which it expired if it has. None if unknown.
     keys: dict[str, str | None] | None = None
