@@ -9,6 +9,7 @@ import msgspec
 
 from rocmenv.catalog.diagnosis import Landmarks, Need
 from rocmenv.catalog.model import Catalog
+from rocmenv.environments.record import Environment
 from rocmenv.machine.inspection.model import InspectedMachine, Setting
 from rocmenv.planning.cards import Card, working_cards
 from rocmenv.planning.plan import Severity
@@ -83,6 +84,11 @@ class Patient:
     def package(self, name: str, remark: str = "") -> Evidence:
         package = self.machine.apt.packages[name]
         return Evidence(f"{name} {package.version} is {package.status}{remark}", DPKG_STATUS)
+
+
+def reinstalling(environment: Environment) -> str:
+    options = "".join(f" --gpu {shlex.quote(target)}" for target in environment.targets)
+    return f"rocmenv install{options} --name {shlex.quote(environment.name)}"
 
 
 def setting_evidence(setting: Setting, remark: str) -> Evidence:

@@ -5,7 +5,7 @@ import pytest
 from rocmenv.errors import RefusedError
 from rocmenv.planning.repairs import FAILED_DRIVER, SetAside
 from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.steps import SetGroups
+from rocmenv.planning.steps import InstallPackages, SetGroups
 from tests.doctor.patients import AMD, HALF_CONFIGURED, Files
 from tests.planning.plans import context, install, notes, packages, steps_of
 
@@ -148,3 +148,29 @@ def test_another_component_of_a_source_is_no_duplicate(files, name):
 def test_a_repeated_component_is_disabled_on_its_own_line(files):
     line, path = f"deb {AMD}/amdgpu/6.4.1/ubuntu noble main", "/etc/apt/sources.list.d/amdgpu.list"
     assert set_aside(files.write(path, f"{line} proprietary\n{line}\n").repairs()) == {path: (2,)}
+
+
+def test_a_workloads_missing_package_is_found_and_the_remedy_brings_it_back(files):
+    (record,) = install(files, workloads=("vulkan",)).environments
+    finding = files.record(record).problems()["environment-broken"]
+    assert (finding.remedy, "glslc" in finding.evidence[0].text) == (
+        "rocmenv install --gpu gfx1030 --name gfx1030",
+        True,
+    )
+    assert "glslc" in install(files, "gfx1030", name="gfx1030").steps[0].package_set.names
+
+
+def test_the_remedy_for_a_bad_key_of_our_own_fetches_it_again(files):
+    plan = install(files, release="6.4.1", name="work")
+    (step,) = (each for each in steps_of(plan, InstallPackages) if each.package_set.keys)
+    (key,) = step.package_set.keys
+    own = step.package_set.files | {key: "<html>"}
+    for path, text in own.items():
+        files.write(path, text)
+    for name in step.package_set.names:
+        files.package(name)
+    files.record(*plan.environments).journal({"files": {path: [step.owner] for path in own}})
+    assert (
+        files.problems()["apt-source-broken"].remedy == f"sudo rm -f {key} && rocmenv install --gpu gfx1030 --name work"
+    )
+    assert key in steps_of(install(files.remove(key), "gfx1030", name="work"), InstallPackages)[0].package_set.keys

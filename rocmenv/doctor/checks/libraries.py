@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from rocmenv.doctor.checks.installations import Installation, environment_of, installations
-from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, setting_evidence, unsetting
+from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, reinstalling, setting_evidence, unsetting
 from rocmenv.environments.record import Environment
 from rocmenv.machine.inspection.model import LOADER_PATH, Setting, Torch
 from rocmenv.machine.inspection.trees import SYSTEM_PREFIX
@@ -145,12 +145,11 @@ def _environments(patient: Patient) -> Iterator[Observation]:
     machine = patient.machine
     prefixes = {tree.prefix for tree in patient.inspection.trees}
     for each in (each for each in machine.environments if not each.external):
-        gone = [name for name in each.packages if each.kind == "system" and name not in machine.apt.packages]
+        needed = list(each.packages) if each.kind == "system" else []
+        needed += [name for build in each.builds.values() for name in build.packages if each.kind != "container"]
+        gone = [name for name in dict.fromkeys(needed) if name not in machine.apt.packages]
         gone += [each.prefix] * (each.kind == "venv" and bool(each.prefix) and each.prefix not in prefixes)
         gone += [image for image in machine.manifest.missing_images if image == each.details.get("image")]
         if gone:
             evidence = Evidence(f"{each.name} lacks {', '.join(gone)}")
-            options = "".join(f" --gpu {shlex.quote(target)}" for target in each.targets)
-            yield Observation(
-                "environment-broken", "error", evidence, f"rocmenv install{options} --name {shlex.quote(each.name)}"
-            )
+            yield Observation("environment-broken", "error", evidence, reinstalling(each))

@@ -5,13 +5,14 @@ import shlex
 from collections.abc import Iterator
 
 from rocmenv.catalog.releases import Driver, Release
-from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient
+from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, reinstalling
 from rocmenv.errors import RefusedError
 from rocmenv.machine.inspection.model import VendorSource
 from rocmenv.planning.checks import require_known_system
 from rocmenv.planning.driver_removal import installed_driver
 from rocmenv.planning.holdings import machine_journal
 from rocmenv.planning.plan import Severity
+from rocmenv.planning.steps import owner_of
 from rocmenv.planning.vendor import location
 
 SHOWN_PACKAGES = 5
@@ -138,7 +139,7 @@ def _sources(patient: Patient) -> Iterator[Observation]:
         if is_abandoned and is_installers and not patient.machine.environments:
             signs.append(("installer-unfinished", "warning", "nothing from it is installed"))
         for cause, severity, remark in signs:
-            remedy = FIX if source in foreign else "rocmenv upgrade"
+            remedy = FIX if source in foreign else _renewal(source, cause, patient)
             yield Observation(cause, severity, source_evidence(source, remark), remedy, fixable=source in foreign)
         if source.fetched is False and not signs:
             evidence = source_evidence(source, "apt has never fetched its index")
@@ -150,6 +151,18 @@ def _sources(patient: Patient) -> Iterator[Observation]:
         for source in runtimes:
             evidence = source_evidence(source, "one of several that offer the installed packages")
             yield Observation("apt-source-duplicate", "warning", evidence, _editing(source))
+
+
+def _renewal(source: VendorSource, cause: str, patient: Patient) -> str:
+    """For a source of rocmenv's own. An install fetches the key only where there is none."""
+    machine = patient.machine
+    owners = machine_journal(machine).files.get(source.path, ())
+    user = next((each for each in machine.environments if each.kind == "system" and owner_of(each) in owners), None)
+    if user is None:
+        return _editing(source)
+    if cause == "apt-source-broken" and source.signed_by in machine_journal(machine).files:
+        return f"sudo rm -f {shlex.quote(source.signed_by)} && {reinstalling(user)}"
+    return f"rocmenv upgrade {shlex.quote(user.name)}"
 
 
 def _editing(source: VendorSource) -> str:
