@@ -1,16 +1,29 @@
 """Commands one after another, by root and by a user, on both stores."""
 
+import random
+
 import pytest
 from msgspec.structs import replace
 
 from rocmenv.environments.sitewide import LOGIN_SCRIPT
-from rocmenv.errors import RefusedError
+from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.planning.upgrade import plan_upgrade
 from tests.machines import MachineFiles
 from tests.planning.plans import notes
 from tests.planning.stores import Stores
 
 OLD_WHEELS = {"kind": "venv", "release": "10.0"}
+WORKLOADS = [{"workloads": (name,)} for name in ("pytorch", "hipify", "vulkan", "llama.cpp", "ollama")]
+ROUTES = [OLD_WHEELS | {"kind": kind} for kind in ("system", "venv", "container")] + [{"channel": "distro"}]
+COMMANDS = {
+    "install": ROUTES + WORKLOADS,
+    "add": WORKLOADS,
+    "remove": WORKLOADS,
+    "upgrade": [{}, {"release": "forky"}],
+    "uninstall": [{}],
+    "rollback": [{}, {"number": 1}, {"number": 2}],
+    "use": [{}],
+}
 
 
 @pytest.fixture
@@ -76,3 +89,24 @@ def test_a_users_change_is_finished_wherever_it_stopped(stores, command, asked):
             whole.packages,
             whole.records,
         )
+
+
+def test_no_sequence_loses_what_a_record_needs_or_leaves_what_none_does(stores):
+    for seed in range(40):
+        dice, machine = random.Random(seed), stores.copy().run("sudo", "install", **OLD_WHEELS)
+        for _ in range(10):
+            command = dice.choice(list(COMMANDS))
+            # Root alone cannot take back a change that spans both stores.
+            who = "sudo" if command == "rollback" else dice.choice(["root", "sudo"])
+            words, asked = (who, command, dice.choice(["work", "work", "other"])), dice.choice(COMMANDS[command])
+            try:
+                plan, before = machine.plan(*words, **asked), dict(machine.records)
+            except RocmenvError:
+                continue
+            if plan.steps and dice.random() < 0.3:
+                plan = machine.apply(plan, dice.randrange(len(plan.steps))).plan(*words, **asked)
+            machine.apply(plan)
+            assert machine.needs() - machine.packages == machine.things, (seed, words)
+            assert sum(machine.records.get(key) != record for key, record in before.items()) <= 1, (seed, words)
+            if command in ("install", "add", "upgrade"):
+                assert machine.plan(*words, **asked).steps == (), (seed, words)
