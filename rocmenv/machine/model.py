@@ -121,6 +121,8 @@ class AptSource(Facts, frozen=True, kw_only=True):
     suite: str
     components: tuple[str, ...]
     signed_by: str | None = None
+    # apt then takes it with no key.
+    trusted: bool = False
 
 
 class Apt(Facts, frozen=True, kw_only=True):

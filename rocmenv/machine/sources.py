@@ -88,7 +88,12 @@ def _parse_one_line(path: str, text: str) -> Iterator[tuple[AptSource, list[str]
         options = {name.lower(): value for name, _, value in (word.partition("=") for word in (match[1] or "").split())}
         uri, suite, *components = (word.strip('"') for word in (match[2], match[3], *match[4].split()))
         source = AptSource(
-            path=path, uri=uri, suite=suite, components=tuple(components), signed_by=options.get("signed-by")
+            path=path,
+            uri=uri,
+            suite=suite,
+            components=tuple(components),
+            signed_by=options.get("signed-by"),
+            trusted=_is_yes(options.get("trusted", "")),
         )
         yield source, options.get("arch", "").replace(",", " ").split()
 
@@ -109,5 +114,10 @@ def _parse_deb822(path: str, text: str) -> Iterator[tuple[AptSource, list[str]]]
                     suite=suite,
                     components=tuple(stanza.get("Components", "").split()),
                     signed_by=stanza.get("Signed-By", "").strip() or None,
+                    trusted=_is_yes(stanza.get("Trusted", "")),
                 )
                 yield source, stanza.get("Architectures", "").split()
+
+
+def _is_yes(value: str) -> bool:
+    return value.strip().lower() in ("yes", "true", "with", "on", "enable", "1")

@@ -174,3 +174,10 @@ def test_the_remedy_for_a_bad_key_of_our_own_fetches_it_again(files):
         files.problems()["apt-source-broken"].remedy == f"sudo rm -f {key} && rocmenv install --gpu gfx1030 --name work"
     )
     assert key in steps_of(install(files.remove(key), "gfx1030", name="work"), InstallPackages)[0].package_set.keys
+
+
+@pytest.mark.parametrize(("option", "is_broken"), [("trusted=yes", False), ("trusted=no", True)])
+def test_a_trusted_source_needs_no_key(files, option, is_broken):
+    files.write("/etc/apt/trusted.gpg.d/other.gpg")
+    files.write("/etc/apt/sources.list.d/amdgpu.list", f"deb [{option}] {AMD}/amdgpu/6.4.1/ubuntu noble main\n")
+    assert bool(files.repairs().steps) == is_broken

@@ -27,7 +27,7 @@ def read_vendor_sources(root: Root, machine: Machine, catalog: Catalog) -> tuple
             suite=source.suite,
             components=source.components,
             signed_by="its own text" if BEGIN in (source.signed_by or "") else source.signed_by,
-            keys=_trusted_keys(root, source),
+            keys=None if source.trusted else _trusted_keys(root, source),
             fetched=bool(fetched_release(root, source)) if has_lists else None,
         )
         for index, source in enumerate(vendors)
