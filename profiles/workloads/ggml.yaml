@@ -51,8 +51,8 @@ workloads:
         backend: vulkan
         checked: stand-in
         rocm: independent
-        # Ubuntu 22.04 has no glslc.
-        systems: &with-glslc [bookworm, trixie, forky, noble, resolute]
+        # ggml uses VK_EXT_layer_settings, which the Vulkan headers of Debian 12 and Ubuntu 22.04 lack.
+        systems: &recent-vulkan [trixie, forky, noble, resolute]
         packages: [git, cmake, make, g++, libssl-dev, libvulkan-dev, glslc, spirv-headers, mesa-vulkan-drivers]
         install:
           source:
@@ -88,7 +88,7 @@ workloads:
         backend: vulkan
         checked: stand-in
         rocm: independent
-        systems: *with-glslc
+        systems: *recent-vulkan
         packages: [git, cmake, make, g++, libvulkan-dev, glslc, spirv-headers, mesa-vulkan-drivers]
         install:
           source: {<<: *diffusion, cmake: [-DSD_VULKAN=ON, -DGGML_NATIVE=OFF, -DSD_SERVER_BUILD_FRONTEND=OFF]}

@@ -1,6 +1,7 @@
 """Ollama and Julia, for real: conda-forge's builds take the place of their makers' archives. It needs micromamba."""
 
 import hashlib
+import inspect
 import shutil
 import subprocess
 
@@ -31,10 +32,15 @@ def archive_of(package):
     def build(directory):
         prefix = directory / "top"
         subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", package], check=True)
+        # The one file that Julia needs and that names the place where it was installed.
+        for wrapper in prefix.glob("libexec/julia/7z"):
+            wrapper.unlink()
+            wrapper.write_text('#!/bin/sh\nexec "${0%/*}/../../lib/p7zip/7z" "$@"\n')
+            wrapper.chmod(0o755)
         subprocess.run(["tar", "-cf", directory / "archive", "-C", directory, "--hard-dereference", "top"], check=True)
         shutil.rmtree(prefix)
 
-    return (cached("conda", package, build) / "archive").read_bytes()
+    return (cached("conda", (package, inspect.getsource(archive_of)), build) / "archive").read_bytes()
 
 
 def stand_in_for_archive(server, host, workload, variant, package):
