@@ -27,7 +27,7 @@ from rocmenv.planning.workloads.wishes import read_wishes
 def plan_install(context: Context) -> Plan:
     require_known_system(context)
     context = without_driver(context)
-    selection = _select(context)
+    selection = _select(_with_recorded_targets(context))
     kernel = choose_kernel(cards_on_own_driver(selection.cards, context), context)
     booted = _booting(kernel.next, context)
     choices: tuple[Choice, ...] = choose_environments(selection.targets, booted) if context.request.environments else ()
@@ -69,6 +69,18 @@ def _booting(kernel: Kernel | None, context: Context) -> Context:
     """Some releases suit only some kernels, so routes are judged on the kernel that the plan leaves."""
     boot = msgspec.structs.replace(context.machine.boot, next=kernel)
     return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, boot=boot))
+
+
+def _with_recorded_targets(context: Context) -> Context:
+    """With no card here, a recorded name says which is meant."""
+    named = next((each for each in context.machine.environments if each.name == context.request.name), None)
+    if (
+        named
+        and not (context.request.targets or context.machine.gpus)
+        and set(named.targets) <= context.catalog.targets.keys()
+    ):
+        return asking(context, targets=named.targets)
+    return context
 
 
 def _select(context: Context) -> Selection:

@@ -277,7 +277,7 @@ def test_a_deleted_virtual_environment_is_made_again_with_its_workloads(tmp_path
     files = MachineFiles(tmp_path).journal(Journal(), "user")
     own = installed(files, "gfx1100", workloads=("pytorch",), host=False)
     assert install(files, "gfx1100", name=own.name, host=False).steps == ()
-    again = install(files.manifest(missing_prefixes=[own.prefix]), "gfx1100", name=own.name, host=False)
+    again = install(files.manifest(missing_prefixes=[own.prefix]), name=own.name, host=False)
     assert [type(step) for step in again.steps] == [InstallWheels, SetWorkloads]
 
 

@@ -104,9 +104,11 @@ def describe(draft: Environment, release: Release, context: Context) -> Environm
 
 
 def install(environment: Environment, release: Release, context: Context) -> Contribution:
+    # Podman is installed again where it is missing, but nothing here starts Docker's daemon.
+    if environment.details["engine"] == "docker" or not has_image(environment, context):
+        require_engine(environment, context)
     if has_image(environment, context):
         return plan_engine(environment, context, bootstrap=False)
-    require_engine(environment, context)
     lock = recipe.lock_of(environment)
     base = recipe.base_image(environment, release, context)
     wanted = (
