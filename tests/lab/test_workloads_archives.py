@@ -74,8 +74,8 @@ def serve_julias_packages(server):
     place = f"registry/{REGISTRY}/{tree_id(registry)}"
     files = {
         "registries": f"/{place}\n".encode(),
-        place: tar(registry),
-        f"package/{PACKAGE}/{tree_id(AMDGPU)}": tar(AMDGPU),
+        place: tar(registry, top=""),
+        f"package/{PACKAGE}/{tree_id(AMDGPU)}": tar(AMDGPU, top=""),
     }
     server.files |= {f"pkg.julialang.org/{path}": data for path, data in files.items()}
 

@@ -65,7 +65,7 @@ def tar(files, top="."):
         for path in sorted(directories | paths.keys()):
             content = paths.get(path, b"")
             data = content.encode() if isinstance(content, str) else content
-            member = tarfile.TarInfo(f"{top}/{path}")
+            member = tarfile.TarInfo(f"{top}/{path}".lstrip("/"))
             member.type = tarfile.DIRTYPE if path in directories else tarfile.REGTYPE
             member.mode = 0o755 if path in directories or data.startswith(b"#!") else 0o644
             member.size, member.mtime = len(data), 1_700_000_000
