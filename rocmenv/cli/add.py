@@ -72,8 +72,13 @@ def _print_offers(current: Environment | None, context: Context, *, as_json: boo
     if as_json:
         print_json({"workloads": found})
         return
-    rows = [
-        (each.name, each.summary, ", ".join(each.backends), each.build or "", each.checked or "", each.status)
-        for each in found
-    ]
-    print_table(("WORKLOAD", "WHAT", "BACK ENDS", "BUILD", "CHECKED", "HERE"), rows)
+    if any(each.checked for each in found):
+        rows = [
+            (each.name, ", ".join(each.backends), each.build or "", each.checked or "", each.status) for each in found
+        ]
+        print_table(("WORKLOAD", "BACK ENDS", "BUILD", "CHECKED", "HERE"), rows)
+        return
+    print_table(
+        ("WORKLOAD", "BACK ENDS", "WHAT"), [(each.name, ", ".join(each.backends), each.summary) for each in found]
+    )
+    say("for the build that a card would get: rocmenv install --gpu 'RX 6800' --with WORKLOAD --dry-run", "hint")

@@ -16,6 +16,13 @@ def test_a_plan_names_its_workloads(capsys):
     assert "libggml0-backend-vulkan" in environment["packages"]
 
 
+def test_the_list_has_a_line_for_each_workload(capsys):
+    _, listed = answer(capsys, "add", "--list")
+    assert main(["add", "--list"]) == 0
+    _, *lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[0] for line in lines] == [each["name"] for each in listed["workloads"]]
+
+
 def test_the_list_says_how_each_build_was_checked(capsys):
     status, listed = answer(capsys, "add", "--list")
     variants = {each["name"]: each["variants"] for each in listed["workloads"]}
