@@ -9,6 +9,9 @@ from rocmenv.planning.plan import Plan, Step
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+# A line that explains a pause stays on the screen, and also reaches a log that has no terminal.
+WAITING = "Waiting for "
+
 
 class StepProgress:
     def __init__(self, plan: Plan) -> None:
@@ -26,8 +29,10 @@ class StepProgress:
             self._display = _start_display()
 
     def show_activity(self, text: str) -> None:
+        if text.startswith(WAITING):
+            say(text)
         # Another thread calls this, and the step may end meanwhile.
-        if display := self._display:
+        elif display := self._display:
             display.update(display.task_ids[0], description=text)
 
 

@@ -32,6 +32,7 @@ COLLECTOR_FILES = (
     "textfile.py",
     "environments/*.py",
     "machine/__init__.py",
+    "machine/apt_lock.py",
     "machine/probe.py",
     "machine/root.py",
     "fleet/__init__.py",

@@ -31,6 +31,7 @@ def refusal(host, *, user="root"):
 
 def test_held_dpkg_lock(lab):
     host = lab(DEBIAN_13)
+    host.write("/etc/apt/apt.conf.d/99impatient", 'DPkg::Lock::Timeout "1";\n')
     with host.start(["python3", "-c", HOLD_LOCK], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         error, hint = refusal(host)

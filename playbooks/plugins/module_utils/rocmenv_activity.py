@@ -50,8 +50,12 @@ class Activity:
         return None
 
     def show(self, line: str) -> None:
-        """A step never waits for the terminal, and never fails because that is gone."""
-        address = os.environ.get("ROCMENV_ACTIVITY_SOCKET")
-        if address and (text := self.describe(line)):
-            with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as terminal:
-                terminal.sendto(text.encode(), socket.MSG_DONTWAIT, address)
+        if text := self.describe(line):
+            tell(text)
+
+
+def tell(text: str) -> None:
+    """Sends a line to the command. A step never waits for the terminal, and never fails because that is gone."""
+    if address := os.environ.get("ROCMENV_ACTIVITY_SOCKET"):
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as terminal:
+            terminal.sendto(text.encode(), socket.MSG_DONTWAIT, address)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from ansible.module_utils.rocmenv_dpkg import Package, read_packages, wait_for_locks, was_interrupted
+from ansible.module_utils.rocmenv_apt_lock import attempt_in_turn, in_turn, lost_race, wait_for_locks
+from ansible.module_utils.rocmenv_dpkg import Package, read_packages, was_interrupted
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import StepError, attempt, run
 
@@ -17,15 +19,13 @@ APT_GET = [
     "-o", "APT::Cmd::Pattern-Only=true",
     "-o", "APT::Install-Suggests=false",
     "-o", "APT::Get::AutomaticRemove=false",
-    "-o", "DPkg::Lock::Timeout=60",
+    # apt would wait unseen, and then carry out a transaction that nobody has simulated.
+    "-o", "DPkg::Lock::Timeout=0",
     "-o", "Dpkg::Use-Pty=false",
     "-o", "Dpkg::Options::=--force-confdef",
     "-o", "Dpkg::Options::=--force-confold",
 ]  # fmt: skip
 STALL_SECONDS = 20
-STRANGER_LOCK_SECONDS = 10
-# dpkg outlives a killed rocmenv, and may still be unpacking gigabytes.
-OWN_LOCK_SECONDS = 1800
 
 
 class Transaction(NamedTuple):
@@ -37,7 +37,7 @@ class Transaction(NamedTuple):
 def ready_packages(journal: Journal, check_mode: bool) -> dict[str, Package]:
     """The package database, once it is free and whole. Only an interruption of our own is repaired."""
     ours = journal.data.get("dpkg_running")
-    wait_for_locks(OWN_LOCK_SECONDS if ours else STRANGER_LOCK_SECONDS)
+    wait_for_locks()
     packages = read_packages()
     if ours and not check_mode:
         _recover(journal)
@@ -67,7 +67,7 @@ def fetching_apt_get() -> list[str]:
 
 def refresh_lists() -> dict[str, str]:
     """Returns the sources that failed, with apt's reason. A stranger's broken source must not stop the install."""
-    output = attempt([*fetching_apt_get(), "update"]).stdout
+    output = attempt_in_turn([*fetching_apt_get(), "update"]).stdout
     return {uri.rstrip("/"): why.strip() for uri, why in re.findall(r"^Err:\d+ (\S+) .*\n(.*)", output, re.MULTILINE)}
 
 
@@ -100,13 +100,19 @@ def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transa
     return transaction
 
 
-def commit(journal: Journal, arguments: Sequence[str]) -> None:
+def commit(journal: Journal, arguments: Sequence[str], *, may_remove: Collection[str] = ()) -> None:
     """Runs a transaction that was simulated. If dpkg is left unfinished, the journal says that it was our doing."""
-    journal.data["dpkg_running"] = True
-    journal.save()
-    done = attempt([*APT_GET, "install", *arguments])
-    journal.data["dpkg_running"] = bool(done.returncode) and was_interrupted(read_packages())
-    journal.save()
+    was_running = bool(journal.data.get("dpkg_running"))
+
+    def start() -> subprocess.CompletedProcess[str]:
+        _note_dpkg_running(journal, True)
+        done = attempt([*APT_GET, "install", *arguments])
+        # After a lost race, what is unfinished is the winner's work.
+        failed = bool(done.returncode) and was_interrupted(read_packages())
+        _note_dpkg_running(journal, was_running if lost_race(done) else failed)
+        return done
+
+    done = in_turn(start, after_waiting=lambda: simulate(arguments, may_remove=may_remove))
     if done.returncode:
         hint = "mend the cause, then run the same command again"
         raise StepError("dpkg-failed", f"the package manager failed: {complaint(done.stdout)}", hint)
@@ -115,7 +121,7 @@ def commit(journal: Journal, arguments: Sequence[str]) -> None:
 def finish_removals() -> None:
     abandoned = [each.dpkg_name for each in read_packages().values() if each.unfinished and each.status[0] in "rp"]
     if abandoned:
-        attempt(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
+        attempt_in_turn(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
 
 
 def damaged_packages(packages: dict[str, Package]) -> list[str]:
@@ -144,13 +150,18 @@ def complaint(output: str) -> str:
     return "; ".join(list(dict.fromkeys(lines))[:3])
 
 
+def _note_dpkg_running(journal: Journal, running: bool) -> None:
+    journal.data["dpkg_running"] = running
+    journal.save()
+
+
 def _is_running_kernel(package: str) -> bool:
     return package.removesuffix("-unsigned").endswith("-" + os.uname().release)
 
 
 def _recover(journal: Journal) -> None:
     # This fails while dependencies are missing, and still replays dpkg's own journal, which apt insists on.
-    attempt(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
+    attempt_in_turn(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
     finish_removals()
     packages = read_packages()
     commit(journal, ["--fix-broken", "--no-remove", "--reinstall", *damaged_packages(packages)])

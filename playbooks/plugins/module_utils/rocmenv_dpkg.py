@@ -1,21 +1,15 @@
-"""Reads dpkg's database and locks."""
+"""Reads dpkg's database."""
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
-import struct
-import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ansible.module_utils.rocmenv_journal import read_text
-from ansible.module_utils.rocmenv_step import StepError, run
+from ansible.module_utils.rocmenv_step import run
 
-LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock")
 FIELDS = "${binary:Package}\t${Architecture}\t${db:Status-Abbrev}\t${Version}\t${Pre-Depends},${Depends}\t${Provides}\n"
-FLOCK = "hhqqi"
 
 
 class Package(NamedTuple):
@@ -77,31 +71,6 @@ def with_dependencies(roots: Iterable[str], packages: dict[str, Package]) -> set
 def was_interrupted(packages: dict[str, Package]) -> bool:
     pending_updates = any(name.isdigit() for name in os.listdir("/var/lib/dpkg/updates"))
     return pending_updates or any(package.unfinished for package in packages.values())
-
-
-def wait_for_locks(seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while (holder := _lock_holder()) is not None:
-        if time.monotonic() > deadline:
-            path, pid = holder
-            program = (read_text(f"/proc/{pid}/comm") or "another program").strip()
-            raise StepError(
-                "dpkg-locked",
-                f"{program} (process {pid}) holds the package manager's lock, {path}",
-                "wait for it to finish, then run the same command again",
-                refused=True,
-            )
-        time.sleep(0.25)
-
-
-def _lock_holder() -> tuple[str, int] | None:
-    question = struct.pack(FLOCK, fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0)
-    for path in filter(os.path.exists, LOCKS):
-        with open(path, "rb") as file:
-            kind, _, _, _, pid = struct.unpack(FLOCK, fcntl.fcntl(file, fcntl.F_GETLK, question))
-        if kind != fcntl.F_UNLCK:
-            return path, pid
-    return None
 
 
 def _names(relations: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from ansible.module_utils import rocmenv_apt as apt
+from ansible.module_utils.rocmenv_apt_lock import wait_for_locks
 from ansible.module_utils.rocmenv_dpkg import Package, read_packages, with_dependencies
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import run
@@ -32,7 +33,7 @@ def remove_packages(journal: Journal, names: Collection[str], restore: Sequence[
     arguments = ["--allow-downgrades", *restore, *(f"{name}-" for name in sorted(names))]
     apt.simulate(arguments, may_remove=names)
     automatic = apt.automatic_packages()
-    apt.commit(journal, arguments)
+    apt.commit(journal, arguments, may_remove=names)
     apt.mark("auto", automatic.intersection(_package_name(item, automatic) for item in restore))
 
 
@@ -43,6 +44,7 @@ def purge_configuration(journal: Journal, names: Collection[str]) -> None:
     leftovers = [name for name in names if name in packages and packages[name].status[1] == "c"]
     ours = [packages[name].dpkg_name for name in leftovers if not held.get(name, {}).get("had_configuration")]
     if ours:
+        wait_for_locks()
         run(["dpkg", "--purge", *ours])
 
 

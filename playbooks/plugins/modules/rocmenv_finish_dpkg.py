@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.module_utils import rocmenv_apt as apt
-from ansible.module_utils.rocmenv_dpkg import read_packages, wait_for_locks, was_interrupted
+from ansible.module_utils.rocmenv_apt_lock import wait_for_locks
+from ansible.module_utils.rocmenv_dpkg import read_packages, was_interrupted
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import run, run_step
 
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
-    wait_for_locks(apt.STRANGER_LOCK_SECONDS)
+    wait_for_locks()
     packages = read_packages()
     if check_mode or not was_interrupted(packages):
         return {"changed": was_interrupted(packages)}
@@ -34,7 +35,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     arguments = ["--fix-broken", "--reinstall", *(name for name in damaged if name not in going)]
     arguments += [f"{name}-" for name in going if name not in cut_off]
     journal.run["finished"].update(apt.simulate(arguments, may_remove=going).install)
-    apt.commit(journal, arguments)
+    apt.commit(journal, arguments, may_remove=going)
     return {"changed": True}
 
 

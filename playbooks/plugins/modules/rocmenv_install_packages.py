@@ -12,6 +12,7 @@ from typing import Any
 
 from ansible.module_utils import rocmenv_apt as apt
 from ansible.module_utils.rocmenv_alternatives import steady_alternatives
+from ansible.module_utils.rocmenv_apt_lock import attempt_in_turn
 from ansible.module_utils.rocmenv_bundle import payload
 from ansible.module_utils.rocmenv_directories import delete_tree
 from ansible.module_utils.rocmenv_dpkg import Package, read_packages, with_dependencies
@@ -118,7 +119,7 @@ def _install(
 
 def _download(wanted: list[str]) -> str:
     """Everything is fetched before dpkg starts, so that a dying mirror leaves nothing half-installed."""
-    done = attempt([*apt.fetching_apt_get(), "--download-only", "install", *wanted])
+    done = attempt_in_turn([*apt.fetching_apt_get(), "--download-only", "install", *wanted])
     if not done.returncode:
         return done.stdout
     if re.search("enough free space|No space left", done.stdout):

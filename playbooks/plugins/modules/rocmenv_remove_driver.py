@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.module_utils import rocmenv_apt as apt
-from ansible.module_utils.rocmenv_dpkg import read_packages, wait_for_locks
+from ansible.module_utils.rocmenv_apt_lock import wait_for_locks
+from ansible.module_utils.rocmenv_dpkg import read_packages
 from ansible.module_utils.rocmenv_files import release_files
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_removal import disown, purge_configuration, removable, remove_packages
@@ -13,7 +14,7 @@ from ansible.module_utils.rocmenv_step import StepError, run_step
 
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
-    wait_for_locks(apt.STRANGER_LOCK_SECONDS)
+    wait_for_locks()
     packages = read_packages()
     if not any(packages[name].unfinished for name in step["driver"] if name in packages):
         packages = apt.ready_packages(journal, check_mode)
