@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 KFD = "/dev/kfd"
 DOCKER_SOCKET = "/var/run/docker.sock"
+PID_MAX = "/proc/sys/kernel/pid_max"
 
 # Runs as the container's root, and becomes the caller. A rootless engine's root already is the caller, so a nested
 # namespace only renames it: --userns=keep-id would instead copy the whole image to change its owners. Where an
@@ -187,8 +188,17 @@ def _way_in(record: "Mapping[str, Any]", environ: Mapping[str, str]) -> str:
 
 
 def _ulimit(limit: int) -> str:
-    """From Python 3.15 "no limit" is a number too large for Podman to read."""
-    return ":".join(str(-1 if value == resource.RLIM_INFINITY else value) for value in resource.getrlimit(limit))
+    """The caller's own limit, as far as Podman can pass it on.
+
+    Podman lowers its own nproc to kernel.pid_max, and cannot raise it again without CAP_SYS_RESOURCE. No more
+    processes than that can exist anyway. From Python 3.15 "no limit" is a number too large for Podman to read.
+    """
+    values = [-1 if value == resource.RLIM_INFINITY else value for value in resource.getrlimit(limit)]
+    if limit == resource.RLIMIT_NPROC and os.access(PID_MAX, os.R_OK):
+        with open(PID_MAX, "rb") as file:
+            most = int(file.read())
+        values = [most if value < 0 else min(value, most) for value in values]
+    return ":".join(map(str, values))
 
 
 def _is_shared(record: "Mapping[str, Any]") -> bool:

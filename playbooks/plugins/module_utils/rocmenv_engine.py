@@ -7,11 +7,12 @@ import resource
 import shutil
 from typing import Any
 
-from ansible.module_utils.rocmenv_journal import write_atomically
+from ansible.module_utils.rocmenv_journal import read_text, write_atomically
 from ansible.module_utils.rocmenv_step import StepError, attempt, run
 
 # Only images under this name are rocmenv's. A label would not do, because people's own images inherit labels.
 NAMESPACE = "localhost/rocmenv/"
+PID_MAX = "/proc/sys/kernel/pid_max"
 PROXY_VARIABLES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "ftp", "all", "no") for case in (str.lower, str.upper)
 ]
@@ -145,5 +146,8 @@ def reason_in(output: str) -> str:
 
 
 def _ulimit(limit: int) -> str:
-    """From Python 3.15 "no limit" is a number too large for Podman to read."""
-    return ":".join(str(-1 if value == resource.RLIM_INFINITY else value) for value in resource.getrlimit(limit))
+    """The caller's own limit, as far as Podman can pass it on. environments/container.py has the reasons."""
+    values = [-1 if value == resource.RLIM_INFINITY else value for value in resource.getrlimit(limit)]
+    if limit == resource.RLIMIT_NPROC and (most := int(read_text(PID_MAX) or 0)):
+        values = [most if value < 0 else min(value, most) for value in values]
+    return ":".join(map(str, values))
