@@ -9,9 +9,9 @@ from tests.lab.standin.hosts import pointed_at
 CARD = "--gpu gfx1100"
 # Debian 12's own ROCm has no code for gfx1100. It is the one that the upgrade replaces, so it gets another target.
 INSTALLS = {
-    "system": ("root", "--gpu gfx1030 --channel distro --kind system"),
+    "system": ("root", "--gpu gfx1030 --channel distro --kind system --no-host"),
     "container": ("root", f"{CARD} --channel distro --kind container"),
-    "venv": (USER, f"{CARD} --kind venv"),
+    "venv": (USER, f"{CARD} --kind venv --no-host"),
 }
 CONFFILE, EDIT = "/etc/containers/registries.conf", 'unqualified-search-registries = ["registry.example"]'
 HELD = "conmon"
@@ -33,7 +33,7 @@ def install_everything(host, amd):
     pointed_at(amd, host)(f"install {CARD} --host-only --yes")
     pretend_booted(host, kernels(host)[-1])
     for name, (user, options) in INSTALLS.items():
-        pointed_at(amd, host, user)(f"install {options} --usecase runtime --name {name} --no-host --yes")
+        pointed_at(amd, host, user)(f"install {options} --usecase runtime --name {name} --yes")
 
 
 def make_own_changes(host):
