@@ -61,10 +61,14 @@ class Run(Entry, frozen=True, kw_only=True):
     files: dict[str, FileChange] = {}
     # Groups that each user was added to.
     memberships: dict[str, tuple[str, ...]] = {}
+    # Groups that each user was taken out of.
+    left_groups: dict[str, tuple[str, ...]] = {}
     records: dict[str, RecordChange] = {}
     set_aside: dict[str, SetAsideFile] = {}
     # The versions of packages whose installation somebody else had begun.
     finished: dict[str, str] = {}
+    # `uninstall --all` came to its end in this store.
+    cleared: bool = False
 
 
 class Journal(Entry, frozen=True, kw_only=True):
@@ -72,6 +76,8 @@ class Journal(Entry, frozen=True, kw_only=True):
     packages: dict[str, HeldPackage] = {}
     # The owners of each file that rocmenv wrote.
     files: dict[str, tuple[str, ...]] = {}
+    # By path, the SHA-256 of each text that rocmenv may have left there. Any other text is somebody's edit.
+    digests: dict[str, tuple[str, ...]] | None = None
     # Set from just before rocmenv starts dpkg until dpkg has ended well.
     dpkg_running: bool = False
     # The boot during which a change was made that only a reboot brings into effect.
