@@ -12,3 +12,4 @@ Root = Annotated[
     typer.Option("--root", metavar="PATH", help="Look at a directory laid out like /, a report or a sample machine."),
 ]
 Reboot = Annotated[bool, typer.Option("--reboot", help="Reboot at the end if that is due.")]
+IfUnused = Annotated[bool, typer.Option("--if-unused", help="Refuse if a running program uses what would be removed.")]
