@@ -26,6 +26,8 @@ class InstallPackages(Step, frozen=True, kw_only=True, tag="install_packages"):
     keep_replaced: bool = False
     # DKMS modules that must be built for a kernel that this brings, or the kernel is taken back.
     must_build: tuple[str, ...] = ()
+    # Shell patterns, with {kernel}, for the packages of prebuilt modules that must come with a kernel that this brings.
+    must_bring: tuple[str, ...] = ()
     # Room that it takes in /boot.
     boot_mb: int = 0
     # Its packages stand in for all of apt's sources.

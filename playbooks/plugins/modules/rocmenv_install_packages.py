@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import fnmatch
 import glob
 import itertools
 import os
@@ -64,6 +65,7 @@ def _converge(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[
         put_files(journal, step["owner"], package_set["files"])
         transaction = _prepare(step, journal, wanted, sources_changed=bool(changed_files)) if wanted else None
         if transaction:
+            _require_brought(step.get("must_bring") or [], transaction)
             _install(step, journal, wanted, transaction, packages)
     except StepError:
         # What could not be taken back stays on record, for the next run to finish or for a rollback.
@@ -169,11 +171,24 @@ def _record_intent(
     return changes
 
 
+def _new_kernels(transaction: apt.Transaction) -> list[str]:
+    images = (re.fullmatch(r"linux-image-(\d.*)", name) for name in transaction.install)
+    return [image[1] for image in images if image]
+
+
+def _require_brought(patterns: list[str], transaction: apt.Transaction) -> None:
+    """A module's metapackage can lag behind its kernel's, or end with an older one."""
+    for release, pattern in itertools.product(_new_kernels(transaction), patterns):
+        wanted = pattern.replace("{kernel}", release)
+        if not fnmatch.filter([*transaction.install, *_names_present(read_packages())], wanted):
+            message = f"kernel {release} would lack a prebuilt module that this machine has: apt brings no {wanted}"
+            hint = "try again once the archive has it, change to that module's DKMS package, or add --keep-kernel"
+            raise StepError("kernel-blocked", message, hint, refused=True)
+
+
 def _require_built(modules: list[str], transaction: apt.Transaction) -> None:
     """Some versions of dkms let a kernel install although a module failed to build for it."""
-    images = (re.fullmatch(r"linux-image-(\d.*)", name) for name in transaction.install)
-    releases = [image[1] for image in images if image]
-    for release, module in itertools.product(releases, modules):
+    for release, module in itertools.product(_new_kernels(transaction), modules):
         if "installed" not in attempt(["dkms", "status", "-m", module, "-k", release]).stdout:
             message = f"the DKMS module {module} does not build for kernel {release}, which was taken back"
             raise StepError("dkms-build-failed", message, f"update {module} first, or add --keep-kernel")
