@@ -10,14 +10,23 @@ from rocmenv.environments.store import scan, store_directory
 from rocmenv.errors import RocmenvError
 from rocmenv.planning.kinds.container import repository
 from rocmenv.planning.prune import Leftovers, plan_prune
+from rocmenv.planning.request import Context
 
 
 def command(dry_run: DryRun = False, yes: Yes = False, as_json: Json = False) -> None:
     """Free the images and caches that rocmenv made and no environment uses."""
+    context = read_context()
+    leftovers = find_leftovers(context)
+    cached = Path(store_directory(context.own_scope), "cache", "build").rglob("*")
+    plan = plan_prune(leftovers, sum(path.lstat().st_size for path in cached if path.is_file()), context)
+    confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+
+
+def find_leftovers(context: Context) -> dict[str, Leftovers]:
+    """What each engine holds under this store's names."""
     # A record that cannot be read may need an image that would look unused.
     for problem in scan()[1]:
         raise problem
-    context = read_context()
     own = repository(context.own_scope, context)
     leftovers = {}
     for engine in context.machine.manifest.engines:
@@ -25,6 +34,4 @@ def command(dry_run: DryRun = False, yes: Yes = False, as_json: Json = False) ->
             leftovers[engine] = Leftovers(stored_images(engine, own), build_is_left(engine, own))
         except RocmenvError as error:
             say(f"{engine} is left out: {error.message}", "warning")
-    cached = Path(store_directory(context.own_scope), "cache", "build").rglob("*")
-    plan = plan_prune(leftovers, sum(path.lstat().st_size for path in cached if path.is_file()), context)
-    confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+    return leftovers
