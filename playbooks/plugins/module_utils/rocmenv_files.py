@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ansible.module_utils.rocmenv_edits import before_writing, give_up_edited
 from ansible.module_utils.rocmenv_journal import Journal, read_text, remove_file, write_atomically
 from ansible.module_utils.rocmenv_step import StepError
 
@@ -18,13 +19,19 @@ def put_files(journal: Journal, owner: str, files: dict[str, str | None]) -> Non
         if "rocmenv" not in path or os.path.normpath(path) != path or not os.path.isabs(path):
             raise StepError("foreign-file", f"refusing to write {path}, which is not rocmenv's", refused=True)
     journal.introduce(owner)
+    holders = journal.data["files"]
+    going = [path for path, text in files.items() if text is None and set(holders.get(path, ())) <= {owner}]
+    theirs = give_up_edited(journal, going)
     for path, content in files.items():
+        if path in theirs:
+            continue
         others = [each for each in journal.data["files"].get(path, []) if each != owner]
         if content is None and others:
             journal.data["files"][path] = others
         elif content is None:
             _remove(journal, owner, path)
         else:
+            before_writing(journal, path, content)
             journal.data["files"][path] = [*others, owner]
             _write(journal, owner, path, content)
     journal.save()
@@ -52,6 +59,7 @@ def _remove(journal: Journal, owner: str, path: str) -> None:
         _record(journal, owner, path)
         remove_file(path)
     journal.data["files"].pop(path, None)
+    journal.data.get("digests", {}).pop(path, None)
     made = journal.data.get("directories", [])
     directory = os.path.dirname(path)
     while directory in made and os.path.isdir(directory) and not os.listdir(directory):

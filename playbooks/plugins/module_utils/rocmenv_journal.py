@@ -12,7 +12,7 @@ import time
 from typing import Any
 
 FORMAT = 1
-CHANGES = ("packages", "files", "memberships", "records", "set_aside", "finished")
+CHANGES = ("packages", "files", "memberships", "records", "set_aside", "finished", "left_groups", "cleared")
 
 
 class JournalError(Exception):
@@ -26,6 +26,8 @@ class Journal:
         self.store: str = run["store"]
         self.run_id: str = run["id"]
         self.data: dict[str, Any] = {"format": FORMAT, "packages": {}, "files": {}, "runs": []}
+        # What the step has to tell the user, beside the notes that it returns.
+        self.notes: list[str] = []
         self._identity = {key: run[key] for key in ("id", "action", "title")}
         self._path = os.path.join(self.store, "journal.json")
         self._read_only = read_only

@@ -13,6 +13,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.rocmenv_activity import Activity
+from ansible.module_utils.rocmenv_edits import adopt_undigested
 from ansible.module_utils.rocmenv_journal import Journal, JournalError
 
 # Output is parsed, and nobody is there to answer a question.
@@ -41,7 +42,9 @@ def run_step(apply: Callable[[dict[str, Any], Journal, bool], dict[str, Any]]) -
     )
     try:
         with Journal(module.params["run"], read_only=module.check_mode) as journal:
+            adopt_undigested(journal)
             result = apply(module.params["step"], journal, module.check_mode)
+            result["notes"] = [*result.get("notes", ()), *journal.notes]
     except StepError as error:
         module.fail_json(transcript=_transcript, **error.fields)
     except (OSError, JournalError) as error:
