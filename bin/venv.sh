@@ -30,6 +30,7 @@ set_up_venv() {
     flock --nonblock 9 || { say "Waiting for another set-up of this checkout." && flock 9; }
     is_current && return
 
+    rocmenv_pip_hint="check the network and run this again; pip's own settings apply, such as PIP_INDEX_URL and PIP_CERT"
     say "Setting up $rocmenv_venv. This happens once."
     work=$(mktemp -d) || fail "cannot make a temporary directory" "free some space in ${TMPDIR:-/tmp}"
     trap 'rm -rf "$work"' EXIT
@@ -38,8 +39,7 @@ set_up_venv() {
     cp "$rocmenv_checkout/pyproject.toml" "$work"
     quietly "$rocmenv_venv/bin/python" -I -m pip install --no-user --no-input --disable-pip-version-check \
         --editable "$rocmenv_checkout$1" ||
-        fail "pip could not install rocmenv's dependencies" \
-            "check the network and run this again; pip's own settings apply, such as PIP_INDEX_URL and PIP_CERT"
+        fail "pip could not install rocmenv's dependencies" "$rocmenv_pip_hint"
     libraries=$("$rocmenv_venv/bin/python" -I -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
     printf '%s\n' "$rocmenv_checkout" "$rocmenv_venv" "$libraries" >"$rocmenv_venv/set-up-for"
     cp "$work/pyproject.toml" "$rocmenv_venv"
@@ -90,9 +90,7 @@ create_venv() {
         fail "cannot create $rocmenv_venv" "check that its disk has room and can hold symbolic links"
     # While this is empty, the environment counts as ours and as unfinished.
     : >"$rocmenv_venv/set-up-for"
-    "$rocmenv_venv/bin/python" -I -m ensurepip >/dev/null 2>&1 && return
-    fetch_pip || fail "this Python has no pip, and apt could not download one" \
-        "check the network, or run: sudo apt-get update && sudo apt-get install python3-venv"
+    "$rocmenv_venv/bin/python" -I -m ensurepip >/dev/null 2>&1 || fetch_pip || exit 1
 }
 
 # Prints a real path, so that the environment is seen to be broken once a system upgrade removes this version.
@@ -124,19 +122,54 @@ install_python() {
 
 # Debian and Ubuntu ship Python without ensurepip. Their signed pip wheel can be had with no root and nothing installed.
 fetch_pip() (
-    cd "$work" && mkdir -p lists/partial || exit
-    set -- -o APT::Sandbox::User="$(id -un)" -o Dir::Cache="$work"
-    apt-get "$@" download python3-pip-whl </dev/null >/dev/null 2>&1 || {
-        # The machine's package lists are missing or old, so fetch a private copy, without the machine's hooks.
-        printf '#clear APT::Update;\n' >apt.conf
-        set -- "$@" -c apt.conf -o Dir::State::Lists="$work/lists" -o Acquire::Languages=none
-        apt-get "$@" update </dev/null >update.log 2>&1
-        quietly apt-get "$@" download python3-pip-whl || { grep '^[WE]:' update.log | head -n 2 && exit 1; }
-    } || exit
-    dpkg-deb --extract python3-pip-whl_*.deb . || exit
-    set -- usr/share/python-wheels/pip-*.whl
-    quietly "$rocmenv_venv/bin/python" -I "$1/pip" --isolated install --no-user --no-index "$1"
+    remedy="sudo apt-get update && sudo apt-get install python3-venv"
+    cd "$work" || exit
+    unpack_package python3-pip-whl ||
+        fail "this Python has no pip, and apt could not download one" "check the network, or run: $remedy"
+    set -- "$work"/usr/share/python-wheels/pip-*.whl
+    quietly "$rocmenv_venv/bin/python" -I "$1/pip" --isolated install --no-user --no-index "$1" >failure && return
+    grep -q distutils failure || { cat failure && fail "the distribution's pip does not start" "run: $remedy"; }
+
+    # Ubuntu 22.04's pip needs the part of distutils that is packaged apart. It is borrowed to install a pip that does not.
+    unpack_package python3-distutils ||
+        fail "this system's pip needs distutils, and apt could not download it" "check the network, or run: $remedy"
+    library=$("$rocmenv_venv/bin/python" -I -c 'import os; print(os.path.dirname(os.__file__))')
+    mkdir -p borrowed/distutils
+    for part in "$library/distutils" "usr/lib/${library##*/}/distutils"; do
+        [ ! -d "$part" ] || cp -R "$part/." borrowed/distutils
+    done
+    quietly env PYTHONPATH="$work/borrowed" "$rocmenv_venv/bin/python" -s "$1/pip" install \
+        --no-user --no-input --disable-pip-version-check --ignore-installed 'pip>=23' ||
+        fail "pip could not install a newer version of itself" "$rocmenv_pip_hint"
 )
+
+# Downloads the package $1 with no root, and unpacks it in the current directory.
+unpack_package() {
+    package=$1
+    set -- -o APT::Sandbox::User="$(id -un)" -o Dir::Cache="$work"
+    download "$@" "$package" >/dev/null && return
+
+    # The machine's package lists may be missing or old, so fetch a private copy, without the machine's hooks.
+    set -- "$@" -c apt.conf -o Dir::State::Lists="$work/lists" -o Acquire::Languages=none
+    if [ ! -d lists ]; then
+        mkdir -p lists/partial && printf '#clear APT::Update;\n' >apt.conf
+        apt-get "$@" update </dev/null >update.log 2>&1
+    fi
+    download "$@" "$package" >first-failure && return
+
+    # Ubuntu Pro's version comes first, and only root may read the password for it.
+    for version in $(apt-cache "$@" madison "$package" 2>/dev/null | cut -d '|' -f 2 | uniq); do
+        download "$@" "$package=$version" >/dev/null && return
+    done
+    cat first-failure
+    grep '^[WE]:' update.log | head -n 2
+    return 1
+}
+
+download() {
+    rm -f ./*.deb
+    quietly apt-get download "$@" && dpkg-deb --extract ./*.deb .
+}
 
 # Shows only the end of a failure. The input stays unread, since it is meant for rocmenv.
 quietly() {
