@@ -30,6 +30,10 @@ argument_specs:
             type: list
             elements: str
             required: true
+          must_bring:
+            description: Shell patterns, with {kernel}, for packages without which a new kernel is refused.
+            type: list
+            elements: str
           boot_mb:
             description: The room that the packages take in /boot.
             type: int
