@@ -67,8 +67,8 @@ class Run(Entry, frozen=True, kw_only=True):
     set_aside: dict[str, SetAsideFile] = {}
     # The versions of packages whose installation somebody else had begun.
     finished: dict[str, str] = {}
-    # `uninstall --all` came to its end in this store.
-    cleared: bool = False
+    # Where `uninstall --all` came to its end: each entry of the store that it deletes, and whether that was there.
+    cleared: dict[str, bool] = {}
 
 
 class Journal(Entry, frozen=True, kw_only=True):
