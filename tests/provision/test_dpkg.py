@@ -1,5 +1,6 @@
 """What the playbooks' modules ask of dpkg, with the real one on a database in a temporary directory."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("dpkg"), reason="needs dpkg")
 
 
 @pytest.fixture
-def database(tmp_path, monkeypatch):
+def database(tmp_path, monkeypatch, module_util):
     """Returns a function that records libx for an architecture."""
     directory = tmp_path / "dpkg"
     (directory / "updates").mkdir(parents=True)
@@ -25,6 +26,7 @@ def database(tmp_path, monkeypatch):
     wrapper.chmod(0o755)
     monkeypatch.setenv("PATH", f"{wrapper.parent}:/usr/sbin:/usr/bin:/sbin:/bin")
     monkeypatch.setenv("DPKG_ADMINDIR", str(directory))
+    monkeypatch.setattr(module_util("apt_lock"), "LOCKS", (str(directory / "lock"),))
 
     def add(architecture, status="install ok installed", files=()):
         with (directory / "status").open("a") as file:
@@ -105,3 +107,52 @@ def test_a_restored_32_bit_library_stays_automatic(module_util, database, native
     module_util("removal").remove_packages(mock.Mock(), (), [f"/kept/libx_1_{native}.deb", "/kept/libx_1_i386.deb"])
 
     apt.mark.assert_called_once_with("auto", {"libx:i386"})
+
+
+@pytest.fixture
+def removed_with_conffile(database, native, tmp_path):
+    conffile = tmp_path / "x.conf"
+    conffile.write_text("")
+    database(native, f"deinstall ok config-files\nConffiles:\n {conffile} {hashlib.md5().hexdigest()}", [conffile])
+    return conffile
+
+
+@pytest.mark.parametrize("edited", ["x.conf", "x.conf.dpkg-old", "other"])
+def test_a_purge_spares_an_edit(module_util, removed_with_conffile, tmp_path, edited):
+    (tmp_path / edited).write_text("mine")
+
+    notes = module_util("removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"])
+
+    assert (tmp_path / edited).read_text() == "mine"
+    assert removed_with_conffile.exists() == bool(notes) == ("libx" in module_util("dpkg").read_packages())
+    assert bool(notes) == edited.startswith("x.conf")
+
+
+def test_a_drivers_edited_configuration_is_kept_where_nothing_reads_it(module_util, removed_with_conffile, tmp_path):
+    removed_with_conffile.write_text("mine")
+
+    module_util("removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"], disable_edits=True)
+
+    assert {path.name: path.read_text() for path in tmp_path.glob("x.*")} == {"x.conf.rocmenv-saved": "mine"}
+
+
+def test_an_edit_of_a_file_under_ucf_is_found(module_util, database, native, tmp_path, monkeypatch):
+    database(native)
+    monkeypatch.setattr(module_util("conffiles"), "UCF", str(tmp_path))
+    (tmp_path / "registry").write_text(f"libx \t {tmp_path}/a\nlibx \t {tmp_path}/b\nother \t {tmp_path}/c\n")
+    (tmp_path / "hashfile").write_text("".join(f"{hashlib.md5().hexdigest()}  {tmp_path}/{name}\n" for name in "abc"))
+    for name, text in {"a": "", "b": "mine", "c": "mine"}.items():
+        (tmp_path / name).write_text(text)
+
+    assert module_util("conffiles").edited_conffiles("libx") == [f"{tmp_path}/b"]
+
+
+def test_a_removal_is_refused_once_its_plan_is_out_of_date(playbook_module, module_util, database, native):
+    database(native)
+    step = {"owner": "host:firmware", "remove": ["libx"], "restore": [], "release": True, "versions": {"libx": "0.9"}}
+
+    with (
+        mock.patch.object(module_util("apt"), "ready_packages", return_value=module_util("dpkg").read_packages()),
+        pytest.raises(module_util("step").StepError, match="libx was updated to 1"),
+    ):
+        playbook_module("remove_packages").apply(step, mock.Mock(data={"packages": {}}), False)

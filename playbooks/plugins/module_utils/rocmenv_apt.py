@@ -73,6 +73,10 @@ def refresh_lists() -> dict[str, str]:
 
 def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transaction:
     done = attempt([*APT_GET, "--simulate", "install", *arguments])
+    if on_hold := re.search(r"^The following held packages will be changed:\n((?: .*\n)+)", done.stdout, re.MULTILINE):
+        names = " ".join(on_hold[1].split())
+        message = f"apt would have to change what you have put on hold: {names}"
+        raise StepError("apt-unresolvable", message, f"to allow it: sudo apt-mark unhold {names}", refused=True)
     if done.returncode:
         raise StepError(
             "apt-unresolvable",

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from ansible.module_utils.rocmenv_step import run
 
-FIELDS = "${binary:Package}\t${Architecture}\t${db:Status-Abbrev}\t${Version}\t${Pre-Depends},${Depends}\t${Provides}\n"
+FIELDS = (
+    "${binary:Package}\t${Architecture}\t${db:Status-Abbrev}\t${Version}\t${db-fsys:Last-Modified}"
+    "\t${Pre-Depends},${Depends}\t${Recommends}\t${Provides}\n"
+)
 
 
 class Package(NamedTuple):
@@ -22,6 +25,13 @@ class Package(NamedTuple):
     architecture: str
     # dpkg refuses the bare name of a library that is there for two architectures, as with Steam or Wine.
     dpkg_name: str
+    recommends: list[list[str]]
+    # When it was installed or last updated, in seconds since the epoch.
+    unpacked_at: int
+
+    @property
+    def on_hold(self) -> bool:
+        return self.status[0] == "h"
 
     @property
     def present(self) -> bool:
@@ -39,31 +49,42 @@ def read_packages() -> dict[str, Package]:
     for line in run(["dpkg-query", "--show", "--showformat", FIELDS], log=False).splitlines():
         if line.count("\t") != FIELDS.count("\t"):
             continue
-        dpkg_name, architecture, status, version, depends, provides = line.split("\t")
+        dpkg_name, architecture, status, version, unpacked_at, depends, recommends, provides = line.split("\t")
         suffix = "" if architecture in native else f":{architecture}"
-        groups = [_names(group.split("|")) for group in depends.split(",") if group.strip()]
-        # A foreign package may depend on its own architecture's copy, or on a native tool.
-        groups = [[each + suffix for each in group] + group if suffix else group for group in groups]
-        package = Package(status, version, groups, _names(provides.split(",")), architecture, dpkg_name)
-        packages[dpkg_name.partition(":")[0] + suffix] = package
+        packages[dpkg_name.partition(":")[0] + suffix] = Package(
+            status=status,
+            version=version,
+            depends=_groups(depends, suffix),
+            provides=_names(provides.split(",")),
+            architecture=architecture,
+            dpkg_name=dpkg_name,
+            recommends=_groups(recommends, suffix),
+            unpacked_at=int(unpacked_at or 0),
+        )
     return packages
 
 
 def with_dependencies(roots: Iterable[str], packages: dict[str, Package]) -> set[str]:
-    """The roots and what they cannot do without. An alternative that is already in the set is preferred."""
+    """The roots and what they cannot do without."""
+    return set(needed_by(roots, packages))
+
+
+def needed_by(roots: Iterable[str], packages: dict[str, Package]) -> dict[str, str]:
+    """The same, each with a root that needs it. An alternative that is already in the set is preferred."""
     providers: dict[str, list[str]] = {}
     for name, package in packages.items():
         if package.present:
             providers.setdefault(name, []).insert(0, name)
             for virtual in package.provides:
                 providers.setdefault(virtual, []).append(name)
-    needed = {name for name in roots if name in packages and packages[name].present}
+    needed = {name: name for name in roots if name in packages and packages[name].present}
     waiting = sorted(needed)
     while waiting:
-        for group in packages[waiting.pop()].depends:
+        current = waiting.pop()
+        for group in packages[current].depends:
             choices = [provider for name in group for provider in providers.get(name, [])]
-            if choices and needed.isdisjoint(choices):
-                needed.add(choices[0])
+            if choices and needed.keys().isdisjoint(choices):
+                needed[choices[0]] = needed[current]
                 waiting.append(choices[0])
     return needed
 
@@ -71,6 +92,12 @@ def with_dependencies(roots: Iterable[str], packages: dict[str, Package]) -> set
 def was_interrupted(packages: dict[str, Package]) -> bool:
     pending_updates = any(name.isdigit() for name in os.listdir("/var/lib/dpkg/updates"))
     return pending_updates or any(package.unfinished for package in packages.values())
+
+
+def _groups(relations: str, suffix: str) -> list[list[str]]:
+    groups = [_names(group.split("|")) for group in relations.split(",") if group.strip()]
+    # A foreign package may depend on its own architecture's copy, or on a native tool.
+    return [[each + suffix for each in group] + group if suffix else group for group in groups]
 
 
 def _names(relations: list[str]) -> list[str]:

@@ -19,6 +19,10 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         memberships = journal.run["memberships"]
         memberships[user] = sorted({*memberships.get(user, ()), *join})
         journal.save()
+    if leave:
+        left = journal.run.setdefault("left_groups", {})
+        left[user] = sorted({*left.get(user, ()), *leave})
+        journal.save()
     for group in join:
         # A system without udev has no `render` yet. udev adopts the group when it comes.
         if _members(group) is None:

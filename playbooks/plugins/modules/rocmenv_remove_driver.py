@@ -9,7 +9,7 @@ from ansible.module_utils.rocmenv_apt_lock import wait_for_locks
 from ansible.module_utils.rocmenv_dpkg import read_packages
 from ansible.module_utils.rocmenv_files import release_files
 from ansible.module_utils.rocmenv_journal import Journal
-from ansible.module_utils.rocmenv_removal import disown, purge_configuration, removable, remove_packages
+from ansible.module_utils.rocmenv_removal import disown, purge_configuration, remove_packages, spared
 from ansible.module_utils.rocmenv_step import StepError, run_step
 
 
@@ -18,11 +18,13 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     packages = read_packages()
     if not any(packages[name].unfinished for name in step["driver"] if name in packages):
         packages = apt.ready_packages(journal, check_mode)
-    going = removable(step["remove"], (), journal, packages)
+    staying = spared(step["remove"], (), journal, packages)
+    going = {name for name in step["remove"] if name in packages and packages[name].present and name not in staying}
     for name in step["driver"]:
-        if name in packages and packages[name].present and name not in going:
-            message = f"{name} cannot go, because another installed package needs it"
-            raise StepError("dkms-kept", message, f"see which: apt-get --simulate remove {name}", refused=True)
+        if name in staying:
+            message = f"{name} cannot go, because it is {staying[name]}"
+            way = "sudo apt-mark unhold" if packages[name].on_hold else "apt-get --simulate remove"
+            raise StepError("dkms-kept", message, f"{way} {name}", refused=True)
     if check_mode:
         return {"changed": bool(going)}
 
@@ -32,10 +34,11 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     # apt removes before it configures, so kernels that the driver's failure held up are finished in the same go.
     remove_packages(journal, going, ())
     # Its configuration would go on steering the kernel's own driver.
-    purge_configuration(journal, step["remove"])
-    disown(journal, owner, list(journal.data["packages"]))
+    notes = purge_configuration(journal, step["driver"], disable_edits=True)
+    notes += purge_configuration(journal, step["remove"])
+    disown(journal, [owner], list(journal.data["packages"]))
     release_files(journal, owner)
-    return {"changed": bool(going)}
+    return {"changed": bool(going), "notes": notes}
 
 
 if __name__ == "__main__":

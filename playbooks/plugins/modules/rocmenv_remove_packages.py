@@ -6,18 +6,22 @@ from typing import Any
 
 from ansible.module_utils import rocmenv_apt as apt
 from ansible.module_utils.rocmenv_alternatives import steady_alternatives
+from ansible.module_utils.rocmenv_dpkg import Package, read_packages, with_dependencies
 from ansible.module_utils.rocmenv_files import release_files
 from ansible.module_utils.rocmenv_journal import Journal
-from ansible.module_utils.rocmenv_removal import disown, purge_configuration, removable, remove_packages
-from ansible.module_utils.rocmenv_step import run_step
+from ansible.module_utils.rocmenv_removal import describe_spared, disown, purge_configuration, remove_packages, spared
+from ansible.module_utils.rocmenv_step import StepError, run_step
 
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
     owner, held = step["owner"], journal.data["packages"]
+    owners, keep = [owner, *(step.get("other_owners") or ())], step.get("keep") or []
     packages = apt.ready_packages(journal, check_mode)
+    _require_versions(step.get("versions") or {}, packages)
     # An earlier step of this run may have given a package to a second owner since the plan was made.
-    listed = [name for name in step["remove"] if set(held.get(name, {}).get("owners", ())) <= {owner}]
-    going = removable(listed, step["restore"], journal, packages)
+    listed = [name for name in step["remove"] if set(held.get(name, {}).get("owners", ())) <= set(owners)]
+    staying = spared(listed, step["restore"], journal, packages)
+    going = {name for name in listed if name in packages and packages[name].present and name not in staying}
     if check_mode:
         return {"changed": bool(going or step["restore"])}
 
@@ -27,14 +31,30 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         apt.refresh_lists()
     with steady_alternatives(journal):
         remove_packages(journal, going, step["restore"])
-    purge_configuration(journal, listed)
-    disown(journal, owner, list(held) if step["release"] else listed)
-    if step["release"]:
-        release_files(journal, owner)
-
-    spared = sorted(name for name in set(listed) - going if name in packages and packages[name].present)
-    notes = [f"kept {', '.join(spared)}, which other software now needs"] if spared else []
+    notes = describe_spared(staying) + purge_configuration(journal, listed)
+    disown(journal, owners, list(held) if step["release"] else [*listed, *keep], keep=keep)
+    for each in owners if step["release"] else ():
+        release_files(journal, each)
+    notes += _orphans(going, staying, packages, journal)
     return {"changed": bool(going or step["restore"]), "notes": notes}
+
+
+def _require_versions(versions: dict[str, str], packages: dict[str, Package]) -> None:
+    """An upgrade may have run between the plan and now, above all one whose lock we waited for."""
+    for name, version in versions.items():
+        if name in packages and packages[name].present and packages[name].version != version:
+            message = f"{name} was updated to {packages[name].version} after the plan was made"
+            raise StepError("plan-outdated", message, "plan it afresh: run the same command again", refused=True)
+
+
+def _orphans(going: set[str], staying: dict[str, str], before: dict[str, Package], journal: Journal) -> list[str]:
+    """An update of our packages may have brought others, which are not ours to remove."""
+    after = read_packages()
+    wanted = {name: package._replace(depends=package.depends + package.recommends) for name, package in after.items()}
+    in_use = with_dependencies(after.keys() - apt.automatic_packages(), wanted)
+    unused = with_dependencies(going, before) - going - in_use - staying.keys() - journal.data["packages"].keys()
+    message = f"kept {', '.join(sorted(unused))}: not installed by rocmenv, and now unused; see: apt-get -s autoremove"
+    return [message] if unused else []
 
 
 if __name__ == "__main__":

@@ -30,3 +30,14 @@ argument_specs:
             description: Also give up the files and other packages of the owner.
             type: bool
             required: true
+          keep:
+            description: Packages that the owner gives up, and that stay with the marks that they have.
+            type: list
+            elements: str
+          versions:
+            description: The version of each package that the plan was made for. Another one stops the step.
+            type: dict
+          other_owners:
+            description: More owners, whose packages and files go in the same transaction.
+            type: list
+            elements: str
