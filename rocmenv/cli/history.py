@@ -37,4 +37,4 @@ def _changes(run: Run) -> str:
     packages = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
     parts = [f"packages: {packages}"] * bool(packages) + [f"files: {len(run.files)}"] * bool(run.files)
     parts += [f"set aside: {len(run.set_aside)}"] * bool(run.set_aside)
-    return "; ".join(parts + [f"groups of {user}" for user in run.memberships])
+    return "; ".join(parts + [f"groups of {user}" for user in run.memberships | run.left_groups])

@@ -6,16 +6,31 @@ import typer
 
 from rocmenv.cli.changes import confirm_and_apply, find_environment, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.prune import find_leftovers
+from rocmenv.errors import InputError
+from rocmenv.planning.prune import plan_prune
 from rocmenv.planning.uninstall import plan_uninstall
+from rocmenv.planning.uninstall_all import plan_uninstall_all
 
 
 def command(
-    name: Annotated[str, typer.Argument(metavar="ENV", help="The environment, as `rocmenv list` names it.")],
+    name: Annotated[
+        str | None, typer.Argument(metavar="[ENV]", help="The environment, as `rocmenv list` names it.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every environment, and the kernel, firmware, sources and groups too.")
+    ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Remove an environment and what was installed for it alone."""
+    """Remove an environment and what was installed for it alone, or all that rocmenv has installed."""
+    if (name is not None) == everything:
+        problem = "--all takes no name" if everything else "no environment was named"
+        raise InputError("usage", problem, "give either a name from `rocmenv list`, or --all")
     context = read_context()
-    plan = plan_uninstall(find_environment(name, context.machine), context)
+    if name is None:
+        plan = plan_uninstall_all(context, plan_prune(find_leftovers(context), 0, context).steps)
+    else:
+        plan = plan_uninstall(find_environment(name, context.machine), context)
     confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json)

@@ -8,7 +8,7 @@ from rocmenv.catalog.releases import Driver
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import FirmwareFile
 from rocmenv.planning.coexistence import first_installed
-from rocmenv.planning.holdings import machine_journal
+from rocmenv.planning.holdings import list_packages, machine_journal
 from rocmenv.planning.limits import why_hands_off
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
@@ -35,11 +35,12 @@ def plan_removal(driver: Driver, context: Context) -> Contribution:
     own = tuple(name for name in (driver.package, *driver.companions) if first_installed([name], context))
     held = machine_journal(context.machine).packages
     brought = sorted(name for name, package in held.items() if package.added and package.owners == (OWNER,))
+    remove = tuple(dict.fromkeys((*own, *brought)))
     step = RemoveDriver(
-        summary=f"Remove AMD's driver ({', '.join(own)})",
+        summary=f"Remove AMD's driver ({list_packages(remove)})",
         reason="you gave --driver in-tree",
         owner=OWNER,
-        remove=tuple(dict.fromkeys((*own, *brought))),
+        remove=remove,
         driver=own,
     )
     return Contribution(steps=(step,), reboot=True)

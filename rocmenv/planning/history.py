@@ -1,16 +1,21 @@
 """What rocmenv has done on a machine: both scopes' journals as one list."""
 
 import heapq
+from collections.abc import Callable
 
 import msgspec
 
 from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
-from rocmenv.machine.journal import Run
+from rocmenv.machine.journal import Journal, Run
 from rocmenv.machine.model import Machine
+from rocmenv.planning.titles import with_titles
 
 # `use` has its own way back, and what `prune` freed is gone.
 FINAL_ACTIONS = ("rollback", "use", "prune")
+REPAIR = "repair"
+# The title's first words. It deletes the copies that a rollback would need, so it is final too.
+UNINSTALL_ALL = "uninstall --all"
 
 
 def history(machine: Machine) -> tuple[Run, ...]:
@@ -18,7 +23,14 @@ def history(machine: Machine) -> tuple[Run, ...]:
     runs: dict[str, Run] = {}
     for run in heapq.merge(*(journal.runs for journal in machine.journals.values()), key=lambda run: run.time):
         runs[run.id] = _merge(runs[run.id], run) if run.id in runs else run
-    return tuple(runs.values())
+    files = {path for journal in machine.journals.values() for path in journal.files}
+    return with_titles(tuple(runs.values()), files)
+
+
+def runs_in_force(journal: Journal) -> tuple[Run, ...]:
+    """Those since `uninstall --all` last came to its end in this store."""
+    ends = (number for number, run in enumerate(journal.runs, 1) if run.cleared and run.state == "done")
+    return journal.runs[max(ends, default=0) :]
 
 
 def unfinished_predecessor(environment: Environment, machine: Machine) -> Environment | None:
@@ -41,23 +53,30 @@ def predecessor_in_other_store(environment: Environment, machine: Machine) -> En
 
 
 def last_undoable(machine: Machine) -> Run | None:
-    return next(filter(_is_undoable, reversed(history(machine))), None)
+    return next(filter(_undoable_on(machine), reversed(history(machine))), None)
 
 
 def numbered_run(number: int, machine: Machine) -> Run:
     """Only uninstalls may lie in between, because nothing that they left builds on an earlier run."""
-    runs = history(machine)
-    if not 1 <= number <= len(runs) or not _is_undoable(runs[number - 1]):
+    runs, is_undoable = history(machine), _undoable_on(machine)
+    if not 1 <= number <= len(runs) or not is_undoable(runs[number - 1]):
         raise RefusedError("nothing-to-undo", f"the history has no change {number} to undo", "rocmenv history")
-    for later in filter(_is_undoable, reversed(runs[number:])):
+    for later in filter(is_undoable, reversed(runs[number:])):
         if later.action != "uninstall" or later.state != "done":
             message = f"change {runs.index(later) + 1}, {later.title}, came later and may build on it"
             raise RefusedError("later-change", message, f"undo that first: rocmenv rollback {runs.index(later) + 1}")
     return runs[number - 1]
 
 
-def _is_undoable(run: Run) -> bool:
-    return run.state != "undone" and run.action not in FINAL_ACTIONS
+def _undoable_on(machine: Machine) -> Callable[[Run], bool]:
+    in_force = {run.id for journal in machine.journals.values() for run in runs_in_force(journal)}
+
+    def is_undoable(run: Run) -> bool:
+        is_final = run.action in FINAL_ACTIONS or run.title.startswith(UNINSTALL_ALL)
+        # `uninstall --all` leaves what a repair did to others' files and packages.
+        return run.state != "undone" and not is_final and (run.id in in_force or run.action == REPAIR)
+
+    return is_undoable
 
 
 def _merge(first: Run, second: Run) -> Run:
@@ -71,6 +90,8 @@ def _merge(first: Run, second: Run) -> Run:
         set_aside=second.set_aside | first.set_aside,
         finished=second.finished | first.finished,
         memberships=second.memberships | first.memberships,
+        left_groups=second.left_groups | first.left_groups,
+        cleared=second.cleared | first.cleared,
         records=first.records
         | {
             # An environment that moved between the scopes left one store and entered the other.

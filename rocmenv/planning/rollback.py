@@ -5,20 +5,37 @@ from posixpath import basename
 
 import msgspec
 
+from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import Run
-from rocmenv.machine.model import Kernel, Machine
+from rocmenv.machine.model import Machine
+from rocmenv.planning.boot_rollback import (
+    is_for_other_suite,
+    is_running,
+    kernels_brought,
+    leave_running_kernel,
+    lost_updates,
+    prepare_boot,
+    reverse_changes,
+)
 from rocmenv.planning.checks import assemble
 from rocmenv.planning.history import history, last_undoable, numbered_run
-from rocmenv.planning.holdings import count_packages, machine_journal
-from rocmenv.planning.host import BOOT_OWNERS, reboot_pending
-from rocmenv.planning.kernel import GRUB_FILE, boot_by_default, kernel_order
+from rocmenv.planning.holdings import (
+    edited_notes,
+    is_edited,
+    leave_groups,
+    machine_journal,
+    removal_step,
+    staying_notes,
+)
+from rocmenv.planning.host import BOOT_OWNERS
+from rocmenv.planning.kernel import GRUB_FILE
 from rocmenv.planning.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.lifecycle import drop_environment, put_environment
-from rocmenv.planning.plan import Contribution, Note, Plan, Step
+from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.repairs import FAILED_DRIVER, undo_repairs
 from rocmenv.planning.request import Context
-from rocmenv.planning.steps import PrepareBoot, RemovePackages, SetGroups, WriteFiles, owner_of
+from rocmenv.planning.steps import RemovePackages, WriteFiles, owner_of
 
 _USERS_WORKLOAD = re.compile(r"environment:(.+?)@[^/]+/([^/]+)/[^/]+")
 
@@ -28,11 +45,10 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
     run = last_undoable(machine) if number is None else numbered_run(number, machine)
     if run is None:
         raise RefusedError("nothing-to-undo", "rocmenv has changed nothing here that it could undo", "rocmenv history")
-    run = _not_superseded(run, machine)
-    new_kernels = _kernels_brought_by(run, machine)
-    running = machine.boot.running
-    if running and any(kernel.release == running.release for kernel in new_kernels):
-        parts = _return_to_old_kernel(running, new_kernels, f"rocmenv rollback {number or ''}".strip(), context)
+    run, outdated = _for_this_system(_not_superseded(run, machine), context)
+    going = kernels_brought(run.packages, machine)
+    if is_running(going, machine):
+        parts = leave_running_kernel(going, f"rocmenv rollback {number or ''}".strip(), context)
         return assemble("rollback", f"undo {run.title}, stage 1 of 2", parts, machine)
 
     sources_back, others_back = undo_repairs(run)
@@ -42,14 +58,46 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
     reinstalled = {owner_of(change.before) for change in run.records.values() if change.before}
     for owner in reversed(dict.fromkeys(owners)):
         if owner not in (*handled, FAILED_DRIVER):
-            packages = _undo_packages(run, owner, new_kernels, machine, restore=owner not in reinstalled)
+            packages = _undo_packages(run, owner, machine, restore=owner not in reinstalled)
             files = _undo_files(run, owner, machine) if owner not in reinstalled else Contribution()
             # A source goes after its packages, and comes back before them.
             parts += packages + files if owner in run.new_owners else files + packages
     owners += [item.owner for item in run.set_aside.values()]
-    parts += others_back + _undo_memberships(run) + _prepare_boot(run, set(owners), machine) + _what_stays(run)
+    parts += others_back + leave_groups(run.memberships)
+    parts += prepare_boot(owners, run.packages, machine, was_prepared=run.boot_prepared)
+    written = [path for path, change in run.files.items() if change.before is None]
+    parts += outdated + _what_stays(run) + Contribution(notes=lost_updates(run.packages, written, context))
     parts += _unseen_users(run, parts) + _mark_in_idle_stores(run, parts, machine)
     return assemble("rollback", f"undo {run.title}", parts, machine, undoes=run.id)
+
+
+def _for_this_system(run: Run, context: Context) -> tuple[Run, Contribution]:
+    """Without what would bring back part of the system as it was before a distribution upgrade."""
+    sources = [path for path, change in run.files.items() if change.before and is_for_other_suite(path, context)]
+    records = {name: change for name, change in run.records.items() if not _can_return(change.before, context)}
+    owners = {owner_of(each) for change in records.values() for each in (change.before, change.after) if each}
+    owners |= {f"modulefile:{name}" for name in records}
+    system = context.machine.system.name
+    messages = [f"{name} stays as it is: what it was before cannot be installed on {system}" for name in records]
+    if sources:
+        messages.append(f"these are not for {system}, and do not come back: {', '.join(map(basename, sources))}")
+    rest = msgspec.structs.replace(
+        run,
+        records={name: change for name, change in run.records.items() if name not in records},
+        packages={
+            name: change for name, change in run.packages.items() if change.owner.partition("/")[0] not in owners
+        },
+        files={
+            path: change
+            for path, change in run.files.items()
+            if path not in sources and change.owner.partition("/")[0] not in owners
+        },
+    )
+    return rest, Contribution(notes=tuple(Note("cannot-restore", "warning", message) for message in messages))
+
+
+def _can_return(environment: Environment | None, context: Context) -> bool:
+    return True
 
 
 def _not_superseded(run: Run, machine: Machine) -> Run:
@@ -84,47 +132,6 @@ def _since(run: Run, machine: Machine) -> tuple[Run, ...]:
     return runs[[each.id for each in runs].index(run.id) :]
 
 
-def _kernels_brought_by(run: Run, machine: Machine) -> list[Kernel]:
-    """The kernel that the run installed, and those that its metapackage has brought since."""
-    own = [
-        kernel
-        for kernel in machine.boot.installed
-        if (change := run.packages.get(kernel.package or "")) and change.before is None
-    ]
-    return [
-        kernel
-        for kernel in machine.boot.installed
-        if any(
-            (kernel.origin, kernel.flavour) == (first.origin, first.flavour)
-            and kernel_order(kernel) >= kernel_order(first)
-            for first in own
-        )
-    ]
-
-
-def _return_to_old_kernel(running: Kernel, new_kernels: list[Kernel], again: str, context: Context) -> Contribution:
-    """The running kernel is never removed. `again` is the command for the second stage."""
-    boot = context.machine.boot
-    others = [kernel for kernel in boot.installed if kernel not in new_kernels]
-    if not others:
-        message = f"{running.release} is the only kernel left, so it cannot be removed"
-        raise RefusedError("running-kernel", message, f"install and boot another kernel, then: {again}")
-    protected = machine_journal(context.machine).packages
-    old = max(others, key=lambda kernel: (kernel.package in protected, kernel_order(kernel)))
-    if old.release not in boot.grub_entries:
-        message = f"{running.release} is running, so it cannot be removed yet"
-        hint = f"reboot, choose {old.release} in the boot menu, then run: {again}"
-        if boot.loader == "grub" and context.machine.manifest.privilege == "sudo":
-            hint = f"only root may read the boot menu, so run this with sudo; or {hint}"
-        raise RefusedError("running-kernel", message, hint)
-    steps: tuple[Step, ...] = ()
-    if boot.next is None or boot.next.release != old.release:
-        steps = boot_by_default(old, f"{running.release} cannot be removed while it runs", context).steps
-        steps += (PrepareBoot(summary="Write the boot menu", reason="it holds the default", update_grub=True),)
-    note = Note("rollback-unfinished", "warning", f"reboot into {old.release}, then run `{again}` again")
-    return Contribution(steps=steps, notes=(note,), reboot=True)
-
-
 def _undo_records(run: Run, context: Context) -> Contribution:
     parts = Contribution()
     installed = {(each.name, each.scope): each for each in context.machine.environments}
@@ -139,38 +146,22 @@ def _undo_records(run: Run, context: Context) -> Contribution:
     return parts
 
 
-def _undo_packages(run: Run, owner: str, new_kernels: list[Kernel], machine: Machine, *, restore: bool) -> Contribution:
-    changes = {name: change for name, change in run.packages.items() if change.owner == owner}
-    added = {name for name, change in changes.items() if change.before is None}
-    if owner == KERNEL_OWNER:
-        releases = tuple(kernel.release.removesuffix(kernel.flavour) for kernel in new_kernels)
-        added |= {
-            name
-            for name in machine.apt.packages
-            if name.startswith("linux-") and any(each in name for each in releases)
-        }
-    remove = tuple(sorted(added & machine.apt.packages.keys()))
-    returning = {
-        name: change.kept or name
-        for name, change in changes.items()
-        if restore and change.before and (change.kept or not change.after) and _version(name, machine) != change.before
-    }
+def _undo_packages(run: Run, owner: str, machine: Machine, *, restore: bool) -> Contribution:
     journal = machine_journal(machine)
-    release = owner in run.new_owners and any(owner in held.owners for held in journal.packages.values())
-    if not (remove or returning or release):
-        return Contribution()
-    deeds = [f"remove {count_packages(remove)}"] * bool(remove)
-    deeds += [f"bring back the earlier {count_packages(tuple(returning))}"] * bool(returning)
-    summary = ", and ".join(deeds) or "release the packages that stay"
-    step = RemovePackages(
-        summary=summary[0].upper() + summary[1:],
-        reason=f"changed for the {owner.partition('@')[0].replace('host:', '').replace(':', ' ')}",
-        owner=owner,
-        remove=remove,
-        restore=tuple(returning.values()),
-        release=owner in run.new_owners,
-    )
-    return Contribution(steps=(step,))
+    changes = {
+        name: change
+        for name, change in run.packages.items()
+        if change.owner == owner
+        # What an uninstall has given up since was either spared then, or has been installed again by somebody else.
+        if (restore if change.before else name in journal.packages or owner in BOOT_OWNERS)
+    }
+    reversal = reverse_changes(changes, owner, machine)
+    release = owner in run.new_owners
+    holds_packages = any(owner in held.owners for held in journal.packages.values())
+    if not (reversal.remove or reversal.restore or (holds_packages and (release or reversal.staying))):
+        return Contribution(notes=staying_notes(reversal.staying))
+    reason = f"changed for the {owner.partition('@')[0].replace('host:', '').replace(':', ' ')}"
+    return removal_step(owner, reversal, reason, machine, release=release)
 
 
 def _undo_files(run: Run, owner: str, machine: Machine) -> Contribution:
@@ -179,39 +170,14 @@ def _undo_files(run: Run, owner: str, machine: Machine) -> Contribution:
     first = next((each for each in _since(run, machine) if GRUB_FILE in each.files), None)
     if owner == KERNEL_OWNER and first:
         earlier[GRUB_FILE] = first.files[GRUB_FILE].before
-    files = {path: text for path, text in earlier.items() if machine.own_files.get(path) != text}
+    differing = {path: text for path, text in earlier.items() if machine.own_files.get(path) != text}
+    # The step itself spares an edited file that is to go, and gives up our claim on it.
+    files = {path: text for path, text in differing.items() if text is None or not is_edited(path, machine)}
     verb = "Restore" if any(files.values()) else "Remove"
     step = WriteFiles(
         summary=f"{verb} {', '.join(map(basename, files))}", reason="written by rocmenv", owner=owner, files=files
     )
-    return Contribution(steps=(step,) if files else ())
-
-
-def _undo_memberships(run: Run) -> Contribution:
-    steps = (
-        SetGroups(
-            summary=f"Take {user} out of {' and '.join(groups)}", reason="added by rocmenv", user=user, leave=groups
-        )
-        for user, groups in run.memberships.items()
-    )
-    return Contribution(steps=tuple(steps), relogin=bool(run.memberships))
-
-
-def _prepare_boot(run: Run, owners: set[str], machine: Machine) -> Contribution:
-    changed = owners.intersection(BOOT_OWNERS)
-    if not changed or not (run.boot_prepared or machine.gpus):
-        return Contribution()
-    # Until the reboot that the run asked for, the machine still runs as it did before.
-    due = bool(machine.gpus and changed - {KERNEL_OWNER}) and not reboot_pending(machine)
-    step = PrepareBoot(
-        summary="Prepare the next boot",
-        reason="the boot menu and the initramfs must match what is installed",
-        rebuild_initramfs=changed != {KERNEL_OWNER},
-        kernel=machine.boot.running.release if machine.boot.running else None,
-        update_grub=KERNEL_OWNER in changed,
-        reboot_due=due,
-    )
-    return Contribution(steps=(step,), reboot=due)
+    return Contribution(steps=(step,) if files else (), notes=edited_notes(differing, machine))
 
 
 def _mark_in_idle_stores(run: Run, parts: Contribution, machine: Machine) -> Contribution:
@@ -248,7 +214,3 @@ def _what_stays(run: Run) -> Contribution:
     if run.packages:
         notes.append(Note("cannot-restore", "info", "system accounts and groups that packages created stay"))
     return Contribution(notes=tuple(notes))
-
-
-def _version(name: str, machine: Machine) -> str | None:
-    return machine.apt.packages[name].version if name in machine.apt.packages else None

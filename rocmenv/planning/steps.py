@@ -43,6 +43,12 @@ class RemovePackages(Step, frozen=True, kw_only=True, tag="remove_packages"):
     restore: tuple[str, ...] = ()
     # False where the owner lives on, and only `remove` and `restore` apply.
     release: bool = True
+    # Packages that have become the administrator's. They stay, with the marks that they have now.
+    keep: tuple[str, ...] = ()
+    # The versions that the plan was made for. The step is refused if one of these has been updated since.
+    versions: dict[str, str] = {}
+    # Given up together with `owner`, in one transaction.
+    other_owners: tuple[str, ...] = ()
 
 
 class WriteFiles(Step, frozen=True, kw_only=True, tag="config_files"):
@@ -66,6 +72,13 @@ class PrepareBoot(Step, frozen=True, kw_only=True, tag="prepare_boot"):
     kernel: str | None = None
     update_grub: bool = False
     reboot_due: bool = True
+
+
+class ClearStore(Step, frozen=True, kw_only=True, tag="clear_store"):
+    """Deletes the caches, copies and choices that a store holds once its environments are gone."""
+
+    # Copies of packages that undoing a repair still needs.
+    keep: tuple[str, ...] = ()
 
 
 class SaveRecord(Step, frozen=True, kw_only=True, tag="environment_record"):

@@ -44,6 +44,7 @@ def _what_stays(environment: Environment, machine: Machine) -> tuple[Note, ...]:
     notes = []
     if layer:
         way = "`rocmenv rollback N` takes back what install N of `rocmenv history` added to it"
+        way += ", and `rocmenv uninstall --all` all of it"
         message = f"the host layer stays: {', '.join(layer)}. {way}"
         notes.append(Note("host-layer-stays", "info", message))
     if updated:

@@ -20,8 +20,9 @@ from rocmenv.planning.kinds.container import BuildImage, RemoveImages
 from rocmenv.planning.kinds.venv import InstallWheels, RemoveWheels
 from rocmenv.planning.request import Context, Request, asking
 from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.steps import InstallPackages, RemovePackages, SaveRecord, SetGroups, WriteFiles
+from rocmenv.planning.steps import ClearStore, InstallPackages, RemovePackages, SaveRecord, SetGroups, WriteFiles
 from rocmenv.planning.uninstall import plan_uninstall
+from rocmenv.planning.uninstall_all import plan_uninstall_all
 from rocmenv.planning.upgrade import plan_upgrade
 from rocmenv.planning.workloads.changes import plan_add, plan_remove
 from rocmenv.planning.workloads.steps import SetWorkloads
@@ -29,7 +30,7 @@ from rocmenv.provision.handover import handover
 from tests.planning.plans import USER
 
 STORES = {"user": "/home/ada/.local/share/rocmenv", "machine": MACHINE_STORE}
-CHANGES = ("records", "packages", "files")
+CHANGES = ("records", "packages", "files", "memberships", "left_groups", "cleared")
 
 
 class Stores:
@@ -69,6 +70,8 @@ class Stores:
             return plan_install(asking(context, targets=("gfx1100",), name=name))
         if command == "rollback":
             return plan_rollback(context, number)
+        if command == "uninstall --all":
+            return plan_uninstall_all(context)
         environment = find_environment(name, context.machine)
         if command == "remove":
             return plan_remove(environment, request["workloads"], asking(context, workloads=()))
@@ -143,6 +146,8 @@ class Stores:
                 self._install(step, run)
             case RemovePackages():
                 self._remove(step, run)
+            case ClearStore():
+                run["cleared"] = {"cache": False}
             case WriteFiles() | SetMachineDefault():
                 self._write(step.owner, step.files, run)
 
@@ -164,15 +169,17 @@ class Stores:
 
     def _remove(self, step, run):
         held, files = self.journals["machine"]["packages"], self.journals["machine"]["files"]
-        listed = [name for name in step.remove if set(held.get(name, {}).get("owners", ())) <= {step.owner}]
+        owners = {step.owner, *step.other_owners}
+        listed = [name for name in step.remove if set(held.get(name, {}).get("owners", ())) <= owners]
         for name in self.packages.intersection(listed):
             run["packages"].setdefault(name, {"before": "1", "after": None, "owner": step.owner})
         self.packages = self.packages.difference(listed).union(map(basename, step.restore))
-        for name in [name for name in held if step.release or name in listed]:
-            held[name]["owners"] = [owner for owner in held[name]["owners"] if owner != step.owner]
+        for name in [name for name in held if step.release or name in (*listed, *step.keep)]:
+            held[name]["owners"] = [owner for owner in held[name]["owners"] if owner not in owners]
             if not held[name]["owners"]:
                 del held[name]
-        self._write(step.owner, {path: None for path in files if step.release and step.owner in files[path]}, run)
+        for owner in sorted(owners) if step.release else ():
+            self._write(owner, {path: None for path in files if owner in files[path]}, run)
 
     def _write(self, owner, files, run):
         holders = self.journals["machine"]["files"]
