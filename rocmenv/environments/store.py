@@ -19,6 +19,7 @@ Record = dict[str, "Any"]
 
 FORMAT = 1
 MACHINE_STORE = "/var/lib/rocmenv"
+MEND_STORE = "rocmenv doctor --fix --only store-damaged"
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-")
 _TEXT_FIELDS = ("name", "scope", "kind", "channel", "release", "rocm", "usecase", "evidence", "prefix")
 _LIST_FIELDS = ("targets", "build_targets", "packages")
@@ -91,15 +92,17 @@ def read_record(scope: str, name: str) -> Record | None:
     path = os.path.join(records_directory(scope), f"{name}.json")
     try:
         with open(path, "rb") as file:
-            record = quickjson.loads(file.read())
-        return _checked(record, name, path) | {"scope": scope}
+            data = file.read()
+        if not data.strip():
+            raise ValueError("it is empty")
+        record = quickjson.loads(data)
+        return checked_record(record, name, path) | {"scope": scope}
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise _unreadable(error) from None
     except (ValueError, RecursionError) as error:
-        hint = "remove that file, then install the environment again with `rocmenv install`"
-        raise RocmenvError("damaged-record", f"{path} is damaged: {error}", hint) from None
+        raise RocmenvError("damaged-record", f"{path} is damaged: {error}", MEND_STORE) from None
 
 
 def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
@@ -127,7 +130,8 @@ def _make_directory(directory: str) -> None:
         os.umask(umask)
 
 
-def _checked(content: object, name: str, path: str) -> Record:
+def checked_record(content: object, name: str, path: str) -> Record:
+    """Raises ValueError for what cannot be activated."""
     if not isinstance(content, dict):
         raise ValueError("it is not a JSON object")
     record: Record = {"format": FORMAT, "variables": {}, "details": {}, "external": False, **content}
@@ -155,7 +159,7 @@ def _is_text(value: object) -> bool:
 
 def _unreadable(error: OSError) -> RocmenvError:
     message = f"cannot read {error.filename}: {error.strerror}"
-    return RocmenvError("unreadable-store", message, "ask its owner to make it readable")
+    return RocmenvError("unreadable-store", message, MEND_STORE)
 
 
 def _xdg_directory(variable: str, below_home: str) -> str:

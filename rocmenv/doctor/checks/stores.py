@@ -1,0 +1,21 @@
+"""rocmenv's own files: those that are damaged, and those that show a mirror's secret."""
+
+from collections.abc import Iterator
+
+from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient
+from rocmenv.planning.damage import CAUSE, may_mend
+from rocmenv.planning.secrets import exposures
+
+EXPOSED = "secret-exposed"
+
+
+def observe(patient: Patient) -> Iterator[Observation]:
+    machine = patient.machine
+    for each in machine.damage:
+        evidence = Evidence(each.reason, each.path)
+        needs = None if each.scope == "machine" else ()
+        yield Observation(CAUSE, "error", evidence, f"{FIX} --only {CAUSE}", needs, fixable=may_mend(each, machine))
+    for path in dict.fromkeys(each.path for each in exposures(machine)):
+        evidence = Evidence("every user can read a mirror's password or token here", path)
+        may_fix = machine.manifest.privilege != "none"
+        yield Observation(EXPOSED, "warning", evidence, f"{FIX} --only {EXPOSED}", fixable=may_fix)

@@ -1,0 +1,98 @@
+"""What a damaged store means for a plan: what it stops, and the steps that mend it."""
+
+from collections.abc import Collection, Iterable
+
+from rocmenv.environments.record import Environment, Scope
+from rocmenv.environments.store import MEND_STORE
+from rocmenv.errors import RocmenvError
+from rocmenv.machine.damage import Damage
+from rocmenv.machine.model import Machine
+from rocmenv.planning.plan import Contribution, Note, Step
+from rocmenv.planning.secrets import hiding_steps
+from rocmenv.planning.steps import SaveRecord
+
+CAUSE = "store-damaged"
+ALL_SCOPES: tuple[Scope, ...] = ("machine", "user")
+
+
+class MendStore(Step, frozen=True, kw_only=True, tag="mend_store"):
+    """Mends one file or directory of a store. A damaged file is kept under damaged/."""
+
+    part: str
+    # Below the store.
+    path: str
+    has_copy: bool = False
+    bad_runs: tuple[int, ...] = ()
+
+
+def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -> None:
+    """Without its journal, a store would seem to hold nothing and to have no history."""
+    _refuse(each for each in machine.damage if each.part in ("directory", "journal") and each.scope in scopes)
+
+
+def require_every_record(machine: Machine, scope: Scope) -> None:
+    """For a command that removes what no record names."""
+    _refuse(each for each in machine.damage if each.part == "record" and each.scope == scope and not each.has_copy)
+
+
+def with_store_care(parts: Contribution, environments: tuple[Environment, ...], machine: Machine) -> Contribution:
+    """Refuses a plan that needs a damaged journal, and adds what the plan can mend on its way."""
+    if any(isinstance(step, MendStore) for step in parts.steps):
+        return parts
+    # What apt brought for a user's workloads is in the machine's journal.
+    has_packages = any(
+        build.packages for each in environments if each.kind != "container" for build in each.builds.values()
+    )
+    require_journals(machine, ALL_SCOPES if has_packages else {step.scope for step in parts.steps})
+    saved = {(step.scope, step.name) for step in parts.steps if isinstance(step, SaveRecord)}
+    needed = {(each.scope, each.name) for each in environments} - saved
+    records = [each for each in machine.damage if each.part == "record"]
+    on_the_way = [each for each in records if (each.scope, each.name) in needed]
+    left = [each for each in machine.damage if each not in records or (each.scope, each.name) not in needed | saved]
+    notes = tuple(Note(CAUSE, "warning", f"{each.message}; mend it with: {MEND_STORE}") for each in left)
+    steps = (*(mending_step(each, machine) for each in on_the_way), *parts.steps)
+    return Contribution(
+        steps=_with_hiding(steps, machine), notes=parts.notes + notes, reboot=parts.reboot, relogin=parts.relogin
+    )
+
+
+def plan_mending(machine: Machine) -> Contribution:
+    """Mends each store that this user may change: directories first, and a journal before the records in it."""
+    order = ("directory", "journal", "record", "default")
+    damage = sorted(machine.damage, key=lambda each: (each.scope, order.index(each.part)))
+    return Contribution(steps=tuple(mending_step(each, machine) for each in damage if may_mend(each, machine)))
+
+
+def may_mend(damage: Damage, machine: Machine) -> bool:
+    return damage.scope == "user" or machine.manifest.privilege != "none"
+
+
+def mending_step(damage: Damage, machine: Machine) -> MendStore:
+    sources = "its copy" if damage.has_copy else "what is left of it, the records and apt's history"
+    summaries = {
+        "directory": f"Let every user read {damage.path}",
+        "journal": f"Restore {damage.path} from {sources}",
+        "record": f"Restore {damage.path} from the journal" + ("" if damage.has_copy else ", or else set it aside"),
+        "default": f"Set aside {damage.path}, and choose the default again",
+    }
+    return MendStore(
+        summary=summaries[damage.part],
+        reason=damage.reason,
+        scope=damage.scope,
+        part=damage.part,
+        path=damage.path.removeprefix(machine.manifest.stores[damage.scope]).lstrip("/"),
+        has_copy=damage.has_copy,
+        bad_runs=damage.bad_runs,
+    )
+
+
+def _with_hiding(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:
+    """After the last step that needs root, since one before it may bring an old text back."""
+    end = max((place for place, step in enumerate(steps, 1) if step.scope == "machine"), default=0)
+    hiding = [step for step in (hiding_steps(machine) if end else ()) if step not in steps]
+    return (*steps[:end], *hiding, *steps[end:])
+
+
+def _refuse(damage: Iterable[Damage]) -> None:
+    if first := next(iter(damage), None):
+        raise RocmenvError("damaged-store", first.message, MEND_STORE)
