@@ -249,6 +249,20 @@ causes:
     advice: Installing it again brings back what is missing.
     remedy: rocmenv install
     looks_at: the packages, directory or image of each environment that rocmenv made
+  environment-outdated:
+    title: An environment was made for an earlier system, Python or home directory
+    advice: >-
+      Installing it again rebuilds a virtual environment with the packages that you added, and moves the distribution's
+      ROCm to this system's. A release that AMD does not build for this system runs while its packages last.
+    remedy: rocmenv install
+    looks_at: each environment's release against the system, and its virtual environment against its Python and its store
+  apt-source-outdated:
+    title: rocmenv's own apt sources or pins are for an earlier release of this system
+    advice: A distribution upgrade changes only your own sources. Any `rocmenv install` mends these too.
+    remedy: rocmenv doctor --fix
+    needs: [root]
+    looks_at: the suite of each source and pin that rocmenv wrote
+    repair: removes them, and writes this system's where packages need one
   gpu-memory:
     title: The GPU ran out of memory
     advice: >-

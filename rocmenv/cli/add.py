@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
 from rocmenv.cli.output import print_json, print_table, say
 from rocmenv.cli.proof import conclude_with_proof, say_next
 from rocmenv.environments import choose, store
@@ -27,6 +27,7 @@ def command(
     ] = None,
     name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show every workload, and the build for your card.")] = False,
+    if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -45,7 +46,12 @@ def command(
         return
     planner = functools.partial(plan_add, current)
     plan, applied = carry_out_best(
-        planner if dry_run else asking_servers(planner), context, dry_run=dry_run, yes=yes, as_json=as_json
+        planner if dry_run else asking_servers(planner),
+        context,
+        dry_run=dry_run,
+        yes=yes,
+        as_json=as_json,
+        if_unused=if_unused,
     )
     chosen = plan.environments[0].name
     if not dry_run and selection and chosen != selection.record["name"]:

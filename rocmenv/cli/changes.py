@@ -6,6 +6,7 @@ import sys
 import msgspec
 
 from rocmenv.catalog.load import load_catalog
+from rocmenv.cli.in_use import with_users
 from rocmenv.cli.output import print_json, say
 from rocmenv.cli.plans import plan_fields, print_notes, print_plan
 from rocmenv.cli.progress import StepProgress
@@ -38,15 +39,28 @@ def find_environment(name: str, machine: Machine) -> Environment:
     return msgspec.convert(find_record(name, msgspec.to_builtins(list(machine.environments))), Environment)
 
 
-def confirm_and_apply(plan: Plan, *, dry_run: bool, yes: bool, as_json: bool) -> bool:
+def confirm_and_apply(plan: Plan, *, dry_run: bool, yes: bool, as_json: bool, if_unused: bool = False) -> bool:
     """Returns whether anything was changed."""
-    plan, applied = carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+    plan, applied = carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
     conclude(plan, applied=applied, as_json=as_json)
     return applied
 
 
-def carry_out(plan: Plan, *, dry_run: bool, yes: bool, as_json: bool, check: bool = False) -> tuple[Plan, bool]:
-    """Returns the plan with what its steps had to tell, and whether it was applied."""
+def carry_out(
+    plan: Plan,
+    *,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    check: bool = False,
+    if_unused: bool = False,
+    local: bool = True,
+) -> tuple[Plan, bool]:
+    """Returns the plan with what its steps had to tell, and whether it was applied.
+
+    A plan for another machine is not `local`, so the programs that run here say nothing about it.
+    """
+    plan = with_users(plan, refuse=if_unused) if local else plan
     asks = bool(plan.steps) and not (dry_run or yes or check)
     if not as_json or asks:
         print_plan(plan, stderr=as_json)
@@ -54,21 +68,34 @@ def carry_out(plan: Plan, *, dry_run: bool, yes: bool, as_json: bool, check: boo
         return plan, False
     if asks:
         ask()
+        if if_unused:
+            # A job may have started while the question waited.
+            with_users(plan, refuse=True)
     progress = StepProgress(plan)
-    told = apply_plan(plan, progress, on_activity=progress.show_activity if sys.stderr.isatty() else None, check=check)
+    told = apply_plan(plan, progress, on_activity=progress.show_activity, check=check)
     notes = tuple(Note("applied", "info", text) for text in told)
     print_notes(notes, stderr=True)
     return msgspec.structs.replace(plan, notes=plan.notes + notes), not check
 
 
 def carry_out_best(
-    planner: Planner, context: Context, *, dry_run: bool, yes: bool, as_json: bool, check: bool = False
+    planner: Planner,
+    context: Context,
+    *,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    check: bool = False,
+    if_unused: bool = False,
+    local: bool = True,
 ) -> tuple[Plan, bool]:
     """Like `carry_out`, but takes the next route when a source or the engine is out of order. A dry run asks none."""
     plan, context = (planner(context), context) if dry_run else reachable_plan(planner, context)
     while True:
         try:
-            return carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json, check=check)
+            return carry_out(
+                plan, dry_run=dry_run, yes=yes, as_json=as_json, check=check, if_unused=if_unused, local=local
+            )
         except UnavailableError as error:
             if error.key in context.request.unavailable:
                 raise

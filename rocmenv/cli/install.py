@@ -14,7 +14,7 @@ from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.names import find_target
 from rocmenv.cli.amdgpu_install import translate
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, Json, Reboot, Root, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Yes
 from rocmenv.cli.output import say
 from rocmenv.cli.proof import conclude_with_proof, say_next
 from rocmenv.environments.select import select
@@ -56,9 +56,11 @@ def command(
     no_host: Annotated[bool, _option(HOST, "Leave the host layer as it is.", "--no-host")] = False,
     host_only: Annotated[bool, _option(HOST, "Prepare the host, and install no ROCm.", "--host-only")] = False,
     keep_kernel: Annotated[bool, _option(HOST, "Never install a kernel.", "--keep-kernel")] = False,
+    bootable: Annotated[bool, _option(HOST, "Treat this as an image that a machine will boot.", "--bootable")] = False,
     apu_memory: Annotated[str | None, _option(HOST, "Memory that an APU may use.", metavar="GIB")] = None,
     workarounds: Annotated[bool, _option(HOST, "Set options that cure known faults.", "--workarounds")] = False,
     reboot: Reboot = False,
+    if_unused: IfUnused = False,
     dry_run: DryRun = False,
     check: Annotated[bool, typer.Option("--check", help="Rehearse the plan in Ansible's check mode.")] = False,
     yes: Yes = False,
@@ -72,6 +74,7 @@ def command(
     if invocation.args:
         _refuse_stray(" ".join(invocation.args))
     _refuse_together("--no-host", no_host, "--host-only", host_only)
+    _refuse_together("--no-host", no_host, "--bootable", bootable)
     _refuse_together("--with", bool(workloads), "--host-only", host_only)
     _refuse_together("--container", container, f"--kind {kind}", kind not in (None, "container"))
     package_set, driver_choice, release = translate(usecase, driver, rocm, no_dkms=no_dkms, rocmrelease=rocmrelease)
@@ -93,6 +96,7 @@ def command(
         host=not no_host,
         environments=not host_only,
         keep_kernel=keep_kernel,
+        bootable=bootable,
         apu_memory_gib=None if apu_memory is None else _gibibytes(apu_memory),
         workarounds=workarounds,
     )
@@ -101,7 +105,16 @@ def command(
 
         context = msgspec.structs.replace(context, request=locked_request(locked, context.request, context.catalog))
     planner = plan_install if dry_run else asking_servers(plan_install)
-    plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json, check=check)
+    plan, applied = carry_out_best(
+        planner,
+        context,
+        dry_run=dry_run,
+        yes=yes,
+        as_json=as_json,
+        if_unused=if_unused,
+        local=root is None,
+        check=check,
+    )
     conclude_with_proof(plan, context, applied=applied, as_json=as_json)
     if dry_run or check:
         return

@@ -17,6 +17,7 @@ from rocmenv.environments.variables import (
     target_list,
     variables_of,
 )
+from rocmenv.environments.venvs import venv_fault
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
@@ -34,12 +35,15 @@ class Activation:
     """`changes` apply to `base`, which is the caller's variables with any earlier activation taken back."""
 
     def __init__(self, record: Record, environ: Mapping[str, str], cards: Sequence[Card]) -> None:
+        fault = venv_fault(record)
         if not is_present(record):
-            message = f"{record['name']} is not on this machine: {record['prefix']} is missing"
+            message = f"{record['name']} {fault or 'is not on this machine'}: {record['prefix']} is missing"
             raise RocmenvError("missing-environment", message, f"rocmenv install --name {record['name']}")
         self.base = deactivated(environ)
         self.changes: Changes = {}
         self.warnings: list[str] = []
+        if fault:
+            self.warnings.append(f"{record['name']} {fault}; rebuild it: rocmenv install --name {record['name']}")
         own_choice = self.base.get(VISIBLE)
         self.visible = gpus.made_for(record, cards) if own_choice is None else gpus.listed(own_choice, cards)
         if own_choice is None and len(self.visible) < len(cards):

@@ -36,6 +36,8 @@ class Gpu(Facts, frozen=True, kw_only=True):
     pcie_atomics: bool | None = None
     loaded_mec: int | None = None
     loaded_mes: int | None = None
+    # In a container, the device nodes that the card needs and that were not passed in.
+    missing_devices: tuple[str, ...] = ()
 
 
 class System(Facts, frozen=True, kw_only=True):
@@ -47,6 +49,8 @@ class System(Facts, frozen=True, kw_only=True):
     # The suite name that its own apt sources use for the base, such as sid where `base` is forky.
     suite: str | None = None
     derivative: str | None = None
+    # Its own name for the release, such as kali-rolling.
+    codename: str | None = None
     architecture: str | None = None
     wsl: bool = False
     # True only where the kernel is another machine's to change: Docker, Podman, LXC, systemd-nspawn.
@@ -68,6 +72,9 @@ class Kernel(Facts, frozen=True, kw_only=True):
     package: str | None = None
     # "custom" is self-built or a third party's; "unknown" is for files that do not tell.
     origin: Literal["distribution", "custom", "unknown"] = "unknown"
+    has_amdgpu: bool | None = None
+    # Modules that neither its own packages nor DKMS put there, as paths under /lib/modules/RELEASE.
+    added_modules: tuple[str, ...] = ()
 
 
 class DkmsModule(Facts, frozen=True, kw_only=True):
@@ -80,12 +87,16 @@ class Boot(Facts, frozen=True, kw_only=True):
     running: Kernel | None = None
     # The one that the boot loader starts by default.
     next: Kernel | None = None
+    # The one that these files would start on a machine of their own. It differs from `next` only in a guest.
+    default: Kernel | None = None
     installed: tuple[Kernel, ...] = ()
     loader: Literal["grub", "systemd-boot"] | None = None
     # The value of GRUB_DEFAULT that starts each installed kernel, by release. Empty if the menu cannot be read.
     grub_entries: dict[str, str] = {}
     # True where the owner chose the default entry, so that a new kernel would not boot by itself.
     default_is_fixed: bool = False
+    # GRUB_FLAVOUR_ORDER: a kernel of one of these flavours starts before any newer one of another.
+    flavour_order: tuple[str, ...] = ()
     secure_boot: bool | None = None
     boot_id: str | None = None
     command_line: tuple[str, ...] = ()
@@ -172,16 +183,30 @@ class Manifest(Facts, frozen=True, kw_only=True):
     devices: dict[str, Device] = {}
     # By purpose: "usr", "opt", "boot", "apt-cache", and "store" and "images" for the scope that this user installs to.
     space: dict[str, Space] = {}
+    # False on an appliance that has taken apt and dpkg away, or their permission to run.
+    apt_runs: bool = True
     # Why no container engine can run here, whether or not one is installed.
     containers_blocked: str | None = None
     # The container engines on PATH. Docker counts only with a daemon's socket that this user may use.
     engines: tuple[str, ...] = ()
+    # Why a Docker that is installed and running is not among them.
+    docker_blocked: str | None = None
+    # Docker's storage driver: overlay2, or overlayfs with the containerd image store.
+    docker_driver: str | None = None
+    # Whether this user has the file with which rocmenv makes Podman 4 store images with overlay.
+    podman_setting: bool = False
+    # Whether AppArmor keeps user namespaces from programs without a profile, such as bubblewrap.
+    namespaces_restricted: bool = False
     # The images of recorded environments that their engine no longer has.
     missing_images: tuple[str, ...] = ()
     # The prefixes of recorded virtual environments that are not there.
     missing_prefixes: tuple[str, ...] = ()
+    # Why an environment's virtual environment or workloads no longer work, by "scope/name".
+    venv_faults: dict[str, str] = {}
     # The directory of each scope's store.
     stores: dict[Scope, str] = {}
+    # The program that holds dpkg's lock, in words. What dpkg has not finished may then be merely in progress.
+    apt_lock_holder: str | None = None
 
 
 class Machine(Facts, frozen=True, kw_only=True):

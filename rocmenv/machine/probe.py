@@ -16,9 +16,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from rocmenv.environments import container
+from rocmenv.environments import container, container_docker, container_podman
 from rocmenv.environments.select import is_present
 from rocmenv.environments.store import read_records, store_directory
+from rocmenv.environments.venvs import venv_fault
+from rocmenv.machine.apt_lock import apt_lock_holder
 
 ADMINISTRATOR_GROUPS = {"sudo", "admin"}
 CAP_SYS_ADMIN = 21
@@ -37,10 +39,11 @@ def manifest_fields() -> Fields:
     account = _account()
     scopes = ("machine",) if is_root else ("machine", "user")
     stores = {scope: os.path.abspath(store_directory(scope)) for scope in scopes}
-    usable = {"podman": shutil.which("podman"), "docker": shutil.which("docker") and container.docker_is_usable()}
+    docker, docker_storage = _docker() if shutil.which("docker") else ({}, None)
+    usable = {"podman": shutil.which("podman"), "docker": docker_storage}
     engines = tuple(engine for engine, found in usable.items() if found)
     places = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "/var/cache/apt/archives"}
-    images = _docker_storage() if engines == ("docker",) else container.storage_directory("podman")
+    images = docker_storage if docker_storage and engines == ("docker",) else container.storage_directory("podman")
     places |= {"store": stores[scopes[-1]], "images": images}
     records = read_records()
     return {
@@ -48,14 +51,20 @@ def manifest_fields() -> Fields:
         "account": account,
         "devices": _devices(account),
         "space": {purpose: space for purpose, path in places.items() if (space := _space(path))},
+        "apt_runs": all(os.access(f"/usr/bin/{name}", os.X_OK) for name in ("apt-get", "dpkg")),
         # Docker's daemon does the privileged work itself.
         "containers_blocked": None if "docker" in engines else _why_no_containers(status),
         "engines": engines,
+        **docker,
+        "podman_setting": not is_root and os.path.exists(container_podman.overlay_setting()),
+        "namespaces_restricted": _namespaces_restricted(),
         "missing_images": container.missing_images(records),
         "missing_prefixes": tuple(
             each["prefix"] for each in records if each["kind"] == "venv" and not is_present(each)
         ),
+        "venv_faults": {f"{each['scope']}/{each['name']}": fault for each in records if (fault := venv_fault(each))},
         "stores": stores,
+        "apt_lock_holder": apt_lock_holder(),
     }
 
 
@@ -147,13 +156,23 @@ def _acl_admits(path: str, kind: int, number: int) -> bool:
     return any((tag, rights & READ_WRITE, who) == (kind, READ_WRITE, number) for tag, rights, who in entries)
 
 
-def _docker_storage() -> str:
-    """A new Docker 29 leaves its images with the system's containerd, wherever its own data-root is."""
-    answer = _run("docker", "info", "--format={{.DockerRootDir}}\n{{.DriverStatus}} {{.SecurityOptions}}")
-    root, _, traits = (answer.stdout if answer else "").partition("\n")
+def _docker() -> tuple[Fields, str | None]:
+    """The manifest's fields on Docker and, if it can serve, the directory of its images."""
+    if not container_docker.is_usable():
+        return {"docker_blocked": container_docker.why_elsewhere()}, None
+    answer = _run("docker", "info", f"--format={container_docker.INFO_FORMAT}")
+    root, traits, driver, system, *_ = [*(answer.stdout if answer else "").split("\n"), "", "", ""]
+    if reason := container_docker.why_unfit(system, root):
+        return {"docker_blocked": reason}, None
+    root = root if os.path.isabs(root) else container.storage_directory("docker")
+    # A new Docker 29 leaves its images with the system's containerd, wherever its own data-root is.
     if "io.containerd.snapshotter" in traits and "name=rootless" not in traits and os.path.isdir(CONTAINERD_ROOT):
-        return CONTAINERD_ROOT
-    return root if os.path.isabs(root) else container.storage_directory("docker")
+        root = CONTAINERD_ROOT
+    return {"docker_driver": driver or None}, root
+
+
+def _namespaces_restricted() -> bool:
+    return _read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns").strip() == "1"
 
 
 def _space(path: str) -> Fields | None:
@@ -175,7 +194,7 @@ def _why_no_containers(status: dict[str, str]) -> str | None:
         if _read(f"/proc/sys/{setting}").strip() == "0":
             return f"users may not make user namespaces here ({setting.replace('/', '.')} is 0)"
     # Ubuntu's AppArmor rule would stop the trial, but exempts Podman.
-    if not filtered and _read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns").strip() == "1":
+    if not filtered and _namespaces_restricted():
         return None
     if _fails("unshare", "--user", "true"):
         return f"{'a seccomp filter' if filtered else 'the kernel'} forbids new user namespaces here"

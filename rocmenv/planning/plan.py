@@ -33,6 +33,8 @@ class Step(msgspec.Struct, frozen=True, kw_only=True, tag_field="role"):
     lands_in: str = "usr"
     # More room that it needs there only while it runs.
     scratch_mb: int = 0
+    # Directories of a store that it deletes or replaces, so that a plan can say who uses them.
+    deletes: tuple[str, ...] = ()
 
 
 class Contribution(msgspec.Struct, frozen=True, kw_only=True):

@@ -35,6 +35,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     host: bool = True
     environments: bool = True
     keep_kernel: bool = False
+    # The files here are an image that another machine will boot.
+    bootable: bool = False
     apu_memory_gib: int | None = None
     workarounds: bool = False
     engine: str | None = None
@@ -50,8 +52,16 @@ class Context(msgspec.Struct, frozen=True):
 
     @property
     def system(self) -> SystemProfile:
-        """Planning refuses a system without a profile before it asks for this."""
-        return self.catalog.systems[self.machine.system.base or ""]
+        """The system's profile. An unknown relative of Debian or Ubuntu has its family's tools, and no offers.
+
+        Planning refuses any other system before it asks for this.
+        """
+        system, known = self.machine.system, self.catalog.systems
+        if system.base in known:
+            return known[system.base]
+        kin = [each for each in known.values() if each.distribution == system.distribution][-1]
+        name = system.codename or "unknown"
+        return msgspec.structs.replace(kin, name=name, version=None, aliases=(), python=None, kernels=(), firmware=())
 
     @property
     def own_scope(self) -> Scope:
