@@ -102,6 +102,15 @@ class MachineFiles:
             self.write("proc/version", f"Linux version {release} #1 SMP{stamp}\n")
         return self
 
+    def modules(self, release, *added, amdgpu=True):
+        """Writes depmod's index and dpkg's list of the kernel's own modules. `added` are in the index alone."""
+        own = ["kernel/fs/ext4/ext4.ko.xz", "kernel/zfs/zfs.ko.xz"]
+        own += ["kernel/drivers/gpu/drm/amd/amdgpu/amdgpu.ko.xz"] if amdgpu else []
+        listed = "".join(f"/usr/lib/modules/{release}/{path}\n" for path in own)
+        index = "".join(f"{path}: kernel/lib/crc16.ko.xz\n" for path in (*own, *added))
+        self.write(f"var/lib/dpkg/info/linux-image-{release}.list", listed)
+        return self.write(f"lib/modules/{release}/modules.dep", index)
+
     def firmware(self, name, microcode=None):
         """Installs one of the profile's offers. `microcode` changes the versions in some of its files.
 

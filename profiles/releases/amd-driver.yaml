@@ -7,6 +7,7 @@ sources:
   matrix: https://github.com/ROCm/ROCm at c6bf8d2, docs/compatibility/compatibility-matrix.rst
   matrix-10: https://github.com/ROCm/rocm-docs at 1d2ba3f, docs/data/os-support.yaml
   index-10.1: https://github.com/Getty/rex-gpu at f760357, which was checked against AMD's package index
+  ttm: https://github.com/ROCm/legacy-rocm-build/issues/5562 and https://github.com/ROCm/rocm-systems/pull/5290
 
 defaults:
   checked: stand-in
@@ -24,6 +25,8 @@ defaults:
   kernel_packages:
     - name: linux-headers-{kernel}
     - {name: "linux-modules-extra-{kernel}", distribution: ubuntu, kernels: {before: "7.0"}}
+  # modprobe takes _ for the - of amd-ttm, which is its name in later releases.
+  renamed_modules: {ttm: [amdttm, amd_ttm]}
   origin: repo.radeon.com
   # amdgpu-core puts AMD's libdrm and Mesa ahead of the system's for every program.
   graphics: [amdgpu-core, "*-amdgpu-*"]
@@ -34,7 +37,7 @@ defaults:
   certificates:
     debian: /var/lib/dkms/mok.pub
     ubuntu: /var/lib/shim-signed/mok/MOK.der
-  sources: [windows, matrix]
+  sources: [windows, matrix, ttm]
 
 drivers:
   "6.3.3":
@@ -61,10 +64,10 @@ drivers:
       resolute: {url: *url, suite: resolute}
     kernels: ["5.15", "6.1", "6.8", "6.12", "6.17", "7.0"]
     serves: ["7.0", "7.1", "7.2", "7.14", "10.0"]
-    sources: [windows, matrix-10]
+    sources: [windows, matrix-10, ttm]
   # No table is known for this one. It came with 10.1, and AMD promises releases up to a year apart.
   "31.60":
     <<: *v3150
     kernels: ["5.15", "6.1", "6.8", "6.12", "7.0"]
     serves: ["7.1", "7.2", "7.14", "10.0", "10.1", "10.2"]
-    sources: [windows, index-10.1]
+    sources: [windows, index-10.1, ttm]

@@ -4,6 +4,7 @@ sources:
   archive: Debian's amd64 package indexes, read on 2026-12-25
   firmware: The files in each firmware-amd-graphics package named here
   dkms: The META file, patches and changelog of each DKMS package, and trial builds against linux-headers 6.12.95
+  virtualbox: https://github.com/VirtualBox/virtualbox, the service scripts vboxdrv.sh and vboxadd.sh
 
 defaults:
   distribution: debian
@@ -19,7 +20,10 @@ defaults:
     bootstrap: [mmdebstrap]
     acl: [acl]
     bubblewrap: [bubblewrap]
-  sources: [archive, firmware, dkms]
+  self_building_modules: [vbox*]
+  # They have neither Podman nor Python 3.10.
+  too_old: [jessie, stretch, buster]
+  sources: [archive, firmware, dkms, virtualbox]
 
 systems:
   bookworm:

@@ -26,6 +26,13 @@ derivatives:
       Debian's firmware package would remove proxmox-ve. Update Proxmox's own with `apt install pve-firmware`.
     hosts_lxc_guests: true
     sources: [https://pve.proxmox.com/wiki/Proxmox_VE_Kernel, https://pve.proxmox.com/wiki/Firmware_Updates]
+  truenas:
+    name: TrueNAS
+    # Its os-release is Debian's own. apt and dpkg are links to this file, which says that they are disabled.
+    marker_package: truenas
+    marker_file: /usr/local/bin/pkg_mgmt_disabled
+    appliance: true
+    sources: [https://github.com/truenas/middleware/pull/12140]
   elementary:
     name: elementary OS
     os_ids: [elementary]

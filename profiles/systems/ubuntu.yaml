@@ -5,6 +5,10 @@
 sources:
   kernels: https://github.com/canonical/kernel-docs/blob/d05ca0668e63/docs/reference/hwe-kernels.rst
   packages: Ubuntu's package pages for linux-generic and linux-firmware
+  prebuilt: https://github.com/canonical/ubuntu-server-documentation, docs/how-to/graphics/install-nvidia-drivers.md
+  extra: https://github.com/NVIDIA/NV-Kernels at ba3b4e31, debian.master/control.d/generic.inclusion-list
+  cloud: https://github.com/actions/runner-images/issues/8080, which lists linux-modules-extra for each flavour
+  virtualbox: https://github.com/VirtualBox/virtualbox, the service scripts vboxdrv.sh and vboxadd.sh
 
 defaults:
   distribution: ubuntu
@@ -22,8 +26,25 @@ defaults:
     acl: [acl]
     bubblewrap: [bubblewrap]
   kernels:
-    stock: {package: linux-generic, headers: linux-headers-generic, boot_mb: 200}
-  sources: [kernels, packages]
+    stock: {package: linux-generic, headers: linux-headers-generic, line: generic, boot_mb: 200}
+  prebuilt_modules:
+    - {package: "linux-modules-{module}-{kernel}", metapackage: "linux-modules-{module}-{line}"}
+    # From Linux 7.0, ZFS and v4l2loopback.
+    - {package: "linux-main-modules-{module}-{kernel}"}
+  # Cloud images leave it out. The kvm flavour has none, and from 7.0 no kernel is split.
+  extra_modules:
+    package: linux-modules-extra-{kernel}
+    kernels: {before: "7.0"}
+    flavours:
+      generic: {bare: linux-image-virtual, full: linux-generic}
+      aws: {bare: linux-image-aws, full: linux-modules-extra-aws}
+      azure: {bare: linux-image-azure, full: linux-modules-extra-azure}
+      gcp: {bare: linux-image-gcp, full: linux-modules-extra-gcp}
+      oracle: {bare: linux-image-oracle, full: linux-modules-extra-oracle}
+  self_building_modules: [vbox*]
+  # They have neither Podman nor Python 3.10.
+  too_old: [trusty, xenial, bionic]
+  sources: [kernels, packages, prebuilt, extra, cloud, virtualbox]
 
 systems:
   # Only a base for containers: the oldest ROCm releases have packages for nothing newer.
@@ -44,6 +65,7 @@ systems:
       hwe:
         package: linux-generic-hwe-22.04
         headers: linux-headers-generic-hwe-22.04
+        line: generic-hwe-22.04
         version: 6.8
         release: 6.8.0-generic
         boot_mb: 200
@@ -63,6 +85,7 @@ systems:
       hwe:
         package: linux-generic-hwe-24.04
         headers: linux-headers-generic-hwe-24.04
+        line: generic-hwe-24.04
         version: 7.0
         release: 7.0.0-42-generic
         boot_mb: 200

@@ -139,6 +139,8 @@ class Driver(Data, frozen=True, kw_only=True):
     # Packages that are of no use without it: its firmware, and the vendor's metapackage.
     companions: tuple[PackageName, ...]
     kernel_packages: tuple[KernelPackage, ...]
+    # The names of its own copies of the kernel's modules, which take their options under these.
+    renamed_modules: dict[Name, tuple[str, ...]] = {}
     # The Origin of its repository, and shell patterns for the graphics stack there, which apt must not pick.
     origin: Name
     graphics: tuple[PackagePattern, ...]

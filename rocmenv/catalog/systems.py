@@ -10,6 +10,7 @@ from rocmenv.catalog.base import (
     Name,
     PackageName,
     PackageVersion,
+    Range,
     Size,
     Url,
     VersionText,
@@ -32,6 +33,8 @@ class KernelOffer(Data, frozen=True, kw_only=True):
     version: VersionText
     release: PackageVersion
     suite: Name | None = None
+    # What stands for it in the names of prebuilt modules' metapackages, such as generic-hwe-24.04.
+    line: Name | None = None
     signed: bool = True
     size: Size | None = None
     boot_mb: int
@@ -59,6 +62,29 @@ class DkmsLimit(Data, frozen=True, kw_only=True):
     newest_kernel: VersionText
 
 
+class PrebuiltModules(Data, frozen=True, kw_only=True):
+    """How packages of prebuilt modules are named, with {module}, a `uname -r` as {kernel}, and an offer's {line}."""
+
+    package: PackageName
+    # None where the kernel's own packages depend on the module's.
+    metapackage: PackageName | None = None
+
+
+class Metapackages(Data, frozen=True, kw_only=True):
+    """The metapackage of a cut-down kernel, and the one that completes it. Both take one ending, such as -hwe-24.04."""
+
+    bare: PackageName
+    full: PackageName
+
+
+class ExtraModules(Data, frozen=True, kw_only=True):
+    """The package that holds amdgpu, where a kernel can be installed without it."""
+
+    package: PackageName
+    kernels: Range = Range()
+    flavours: dict[Name, Metapackages]
+
+
 class SystemProfile(Data, frozen=True, kw_only=True):
     """One release of Debian or Ubuntu. Offers are listed from the least change to the greatest."""
 
@@ -84,15 +110,24 @@ class SystemProfile(Data, frozen=True, kw_only=True):
     kernels: tuple[KernelOffer, ...] = ()
     firmware: tuple[FirmwareOffer, ...] = ()
     dkms_limits: dict[str, DkmsLimit] = {}
+    prebuilt_modules: tuple[PrebuiltModules, ...] = ()
+    # Shell patterns for modules that their maker's service builds for a new kernel, given its headers.
+    self_building_modules: tuple[Glob, ...] = ()
+    extra_modules: ExtraModules | None = None
+    # Releases of its distribution that are too old to get even a container or a venv.
+    too_old: tuple[Name, ...] = ()
     sources: tuple[str, ...]
 
 
 class Derivative(Data, frozen=True, kw_only=True):
-    """A distribution built on Debian or Ubuntu, found by its os-release ID or by a package that only it has."""
+    """A distribution built on Debian or Ubuntu, found by its os-release ID or by a package or file that only it has."""
 
     name: str
     os_ids: tuple[Name, ...] = ()
     marker_package: PackageName | None = None
+    marker_file: AbsolutePath | None = None
+    # Its maker has disabled apt, and replaces the whole system with each update.
+    appliance: bool = False
     # Where it brings its own, the base's package would break it. The text is the advice to give instead.
     own_kernel: str = ""
     own_firmware: str = ""

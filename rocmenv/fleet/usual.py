@@ -2,10 +2,11 @@
 
 from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.fleet.command import LINK, STAMP
-from rocmenv.machine.boot import DKMS_TREE, MODPROBE_DIRECTORIES, SECURE_BOOT, SHIM_VALIDATION_OFF
+from rocmenv.machine.boot import MODPROBE_DIRECTORIES, SECURE_BOOT, SHIM_VALIDATION_OFF
 from rocmenv.machine.firmware import HEADER_SIZE
 from rocmenv.machine.kfd import TOPOLOGIES
 from rocmenv.machine.loader import EFI_VARIABLES, SYSTEMD_BOOT_SETTINGS, SYSTEMD_BOOT_VENDOR
+from rocmenv.machine.modules import DKMS_TREE, PACKAGE_LISTS
 from rocmenv.machine.pci import DEVICES
 from rocmenv.machine.system import CONTAINER_MARKS
 
@@ -37,6 +38,9 @@ _READ = (
     "/usr/share/libdrm/amdgpu.ids",
     "/opt/rocm*/.info/version",
     "/opt/rocm/*/.info/version",
+    "/lib/modules/*/modules.dep",
+    "/lib/modules/*/modules.builtin",
+    *(f"{PACKAGE_LISTS}/linux-{kind}-*.list" for kind in ("image", "binary", "base", "modules", "main-modules")),
     "/var/lib/dpkg/status",
     "/var/lib/apt/extended_states",
     "/var/lib/apt/lists/*Release",
@@ -58,6 +62,10 @@ USUAL = {
     "look": [
         *CONTAINER_MARKS,
         "/dev/dxg",
+        "/dev/kfd",
+        "/dev/null",
+        "/usr/lib/modules/*/modules.dep",
+        "/usr/local/bin/*",
         "/run/WSL",
         "/sys/firmware/acpi",
         "/sys/fs/cgroup/*",
@@ -67,9 +75,14 @@ USUAL = {
         *(f"{prefix}/bin/{name}" for prefix in ("/usr", "/opt/rocm*", "/opt/rocm/*") for name in ("hipcc", "rocminfo")),
         "/usr/lib/librocblas.so",
         "/usr/lib/x86_64-linux-gnu/librocblas.so",
-        f"{DKMS_TREE}/*/*/*/*/module",
     ],
-    "list": ["/var/lib/dpkg/updates", "/usr/include/c++", "/usr/lib/gcc/x86_64-linux-gnu"],
+    "list": [
+        f"{DKMS_TREE}/*/*/*/*/module",
+        "/dev/dri",
+        "/var/lib/dpkg/updates",
+        "/usr/include/c++",
+        "/usr/lib/gcc/x86_64-linux-gnu",
+    ],
     # Of plain firmware only the header is read, and the files come to tens of megabytes.
     "read": dict.fromkeys(_READ, WHOLE) | dict.fromkeys(_MICROCODE, HEADER_SIZE),
 }

@@ -5,6 +5,7 @@ import re
 from rocmenv.machine.kernels import read_kernels
 from rocmenv.machine.loader import EFI_VARIABLES, read_choice
 from rocmenv.machine.model import Apt, Boot, DkmsModule, System
+from rocmenv.machine.modules import DKMS_TREE
 from rocmenv.machine.root import Root
 from rocmenv.machine.text import without_comments
 
@@ -18,23 +19,24 @@ MODPROBE_DIRECTORIES = (
 )
 SECURE_BOOT = f"{EFI_VARIABLES}/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 SHIM_VALIDATION_OFF = f"{EFI_VARIABLES}/MokSBStateRT-605dab50-e046-4300-abb6-3dd810dd8b23"
-DKMS_TREE = "/var/lib/dkms"
 _WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
 
 
 def read_boot(root: Root, system: System, apt: Apt) -> Boot:
     running, installed = read_kernels(root, system, apt)
-    choice = read_choice(root, [kernel.release for kernel in reversed(installed)])
+    choice = read_choice(root, [kernel.release for kernel in reversed(installed)], system.distribution)
     chosen = next((kernel for kernel in installed if kernel.release == choice.release), None)
     command_line = tuple(_WORD.findall(root.text("/proc/cmdline")))
     return Boot(
         running=running,
         # A guest runs its host's kernel, whatever it has installed.
         next=running if system.wsl or system.in_container else chosen,
+        default=chosen,
         installed=installed,
         loader=choice.loader,
         grub_entries=choice.grub_entries or {},
         default_is_fixed=choice.fixed,
+        flavour_order=choice.flavour_order,
         secure_boot=_secure_boot(root),
         boot_id=root.text("/proc/sys/kernel/random/boot_id").strip() or None,
         command_line=command_line,

@@ -2,10 +2,12 @@
 
 import re
 
+import msgspec
+
 from rocmenv.catalog.gpus import Chip, Target
 from rocmenv.catalog.model import Catalog
 from rocmenv.machine import kfd, pci
-from rocmenv.machine.model import Gpu
+from rocmenv.machine.model import Gpu, Manifest
 from rocmenv.machine.root import Root
 from rocmenv.machine.text import only_lines
 
@@ -26,6 +28,25 @@ def read_gpus(root: Root, catalog: Catalog) -> tuple[Gpu, ...]:
         _describe(root, catalog, address, functions.get(address, pci.Function()), nodes[address], products)
         for address in sorted(nodes)
     )
+
+
+def as_seen_by_guest(root: Root, gpus: tuple[Gpu, ...], manifest: Manifest) -> tuple[Gpu, ...]:
+    """Notes the devices that each card lacks. A container's /sys shows every card of its host, passed in or not."""
+    present = {*manifest.devices, *(f"/dev/dri/{name}" for name in root.names("/dev/dri"))}
+    present |= set(filter(root.exists, ("/dev/kfd", "/dev/null")))
+    # Every /dev has something of these, so this one was not captured.
+    if not present:
+        return gpus
+    seen = []
+    for gpu in gpus:
+        # Where a device cgroup hides KFD's node, the PCI device still tells.
+        names = [f"renderD{minor}" for minor in gpu.render_minors] or root.names(f"{pci.DEVICES}/{gpu.pci_address}/drm")
+        nodes = [f"/dev/dri/{name}" for name in names if name.startswith("renderD")]
+        missing = ["/dev/kfd"] if gpu.driver == "amdgpu" and "/dev/kfd" not in present else []
+        # One partition is enough to compute on.
+        missing += nodes[:1] if present.isdisjoint(nodes) else []
+        seen.append(msgspec.structs.replace(gpu, missing_devices=tuple(missing)))
+    return tuple(seen)
 
 
 def _describe(

@@ -6,14 +6,16 @@ from typing import Literal
 import msgspec
 
 from rocmenv.machine.model import Apt, Kernel, Package, System
+from rocmenv.machine.modules import DRIVER_MODULE, read_modules
 from rocmenv.machine.root import Root
 from rocmenv.machine.text import natural_order, only_lines
 from rocmenv.versions import Version, parse_version
 
 RELEASE = r"\d{1,4}\.\d{1,4}(?!\d)[\w.+~-]{0,64}"
 # Debian and Ubuntu name an image linux-image-RELEASE, Proxmox VE proxmox-kernel-RELEASE.
+# Other names of that shape, such as nvidia-kernel-RELEASE, are modules.
 _IMAGE_PACKAGE = re.compile(
-    rf"(?:linux-image(?:-unsigned)?-|\w+-kernel-(?=\d+\.\d+\.\d+-\d))({RELEASE}?)(?<!-dbg)(?<!-dbgsym)(?:-(?:un)?signed)?"
+    rf"(?:linux-image(?:-unsigned)?-|(?:proxmox|pve)-kernel-(?=\d+\.\d+\.\d+-\d))({RELEASE}?)(?<!-dbg)(?<!-dbgsym)(?:-(?:un)?signed)?"
 )
 _PARTS = re.compile(r"[\d.]+(?:-rc\d+)?(?:\+[a-z][\w+.]*)?(?:-0\.[a-z]+\d*(?=\.))?(?:[-.](\d+)(?=-|$))?[-+]?(.*)")
 _OWN_NAMING = {
@@ -42,7 +44,13 @@ def read_kernels(root: Root, system: System, apt: Apt) -> tuple[Kernel | None, t
     release = running_release(root)
     if not release:
         return None, tuple(installed)
-    running = _describe(root, system, apt, release, packages.get(release))
+    running = next((kernel for kernel in installed if kernel.release == release), None)
+    running = running or _describe(root, system, apt, release, packages.get(release))
+    # A guest's files say nothing of its host's kernel, and a loaded module outlives its file.
+    if system.in_container or system.wsl:
+        running = msgspec.structs.replace(running, has_amdgpu=None, added_modules=())
+    elif running.has_amdgpu is False and root.exists(f"/sys/module/{DRIVER_MODULE}"):
+        running = msgspec.structs.replace(running, has_amdgpu=True)
     # The package may have been upgraded in place since the boot, so the kernel's own word comes first.
     stated = _stated_version(root, running.version)
     running = msgspec.structs.replace(running, version=stated or running.version)
@@ -61,6 +69,7 @@ def _describe(root: Root, system: System, apt: Apt, release: str, package_name: 
     named = parse_version(release)[:3]
     parts = _PARTS.fullmatch(release)
     abi, flavour = parts.groups() if parts else (None, "")
+    modules = read_modules(root, release, apt)
     return Kernel(
         release=release,
         version=max([named, *_in_series(clues, named)]),
@@ -68,6 +77,8 @@ def _describe(root: Root, system: System, apt: Apt, release: str, package_name: 
         flavour=flavour,
         package=package_name,
         origin=_origin(system, release, package),
+        has_amdgpu=modules.has_amdgpu,
+        added_modules=modules.added,
     )
 
 

@@ -11,10 +11,16 @@ EFI_VARIABLES = "/sys/firmware/efi/efivars"
 SYSTEMD_BOOT_VENDOR = "4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
 SYSTEMD_BOOT_SETTINGS = ("/boot/efi/loader/loader.conf", "/efi/loader/loader.conf", "/boot/loader/loader.conf")
 GRUB_MENU = "/boot/grub/grub.cfg"
+GRUB_FILE = "/etc/default/grub.d/zz-rocmenv.cfg"
+FLAVOUR_ORDER = "GRUB_FLAVOUR_ORDER"
+# Entries that start another system, or a snapshot of this one on ZFS.
+_FOREIGN_IDS = ("osprober", "gnulinux-history-")
 _ENTRY = re.compile(r"""(menuentry|submenu)\s+(?:'([^']*)'|"([^"]*)"|(\S+))""")
-_ENTRY_ID = re.compile(r"""(?:\$menuentry_id_option|--id)[ =]['"]?([^'"\s]+)""")
+_ENTRY_ID = re.compile(r"""(?:\$\{?menuentry_id_option\}?|--id)[ =]['"]?([^'"\s]+)""")
 _menu_lines = only_lines(r"[ \t]*(?:menuentry\s|submenu\s|function\s|linux(?:efi|16)?\s|set default=|\}[ \t]*$)")
-_grub_settings = only_lines(r"[ \t]*(?:export +)?GRUB_(?:DEFAULT|TOP_LEVEL|DISABLE_RECOVERY|DISABLE_SUBMENU)=")
+_grub_settings = only_lines(
+    r"[ \t]*(?:export +)?GRUB_(?:DEFAULT|TOP_LEVEL|FLAVOUR_ORDER|DISABLE_RECOVERY|DISABLE_SUBMENU)="
+)
 
 
 class Choice(NamedTuple):
@@ -22,6 +28,7 @@ class Choice(NamedTuple):
     release: str | None
     fixed: bool = False
     grub_entries: dict[str, str] | None = None
+    flavour_order: tuple[str, ...] = ()
 
 
 class _Entry(NamedTuple):
@@ -32,14 +39,14 @@ class _Entry(NamedTuple):
     children: list["_Entry"]
 
 
-def read_choice(root: Root, releases: list[str]) -> Choice:
+def read_choice(root: Root, releases: list[str], distribution: str | None) -> Choice:
     """`releases` are the installed kernels, newest first."""
     newest = releases[0] if releases else None
     started_by_systemd = root.exists(f"{EFI_VARIABLES}/LoaderInfo-{SYSTEMD_BOOT_VENDOR}")
     # Recent versions of GRUB set that variable too.
     started_by_systemd = started_by_systemd and "GRUB" not in _efi_text(root, "LoaderInfo")
     if not started_by_systemd and (root.exists(GRUB_MENU) or root.exists("/etc/default/grub")):
-        return _grub_choice(root, releases)
+        return _grub_choice(root, releases, distribution)
     settings = next(filter(root.exists, SYSTEMD_BOOT_SETTINGS), None)
     if not started_by_systemd and not settings:
         return Choice(None, newest)
@@ -49,6 +56,13 @@ def read_choice(root: Root, releases: list[str]) -> Choice:
     return Choice("systemd-boot", once or chosen or newest, fixed=chosen is not None)
 
 
+def flavour_rank(release: str, order: tuple[str, ...]) -> int:
+    """Of two kernels, GRUB starts the one of the lower rank, however old it is."""
+    # Debian's cloud-amd64 is not a kind of amd64, so the flavour must follow the version's last digit.
+    ranks = (rank for rank, flavour in enumerate(order) if re.search(rf"\d-{re.escape(flavour)}$", release))
+    return next(ranks, len(order))
+
+
 def _efi_text(root: Root, name: str) -> str:
     """Four bytes of attributes come first. An entry's name may hold the machine id, which is not for a report."""
     path = f"{EFI_VARIABLES}/{name}-{SYSTEMD_BOOT_VENDOR}"
@@ -56,14 +70,17 @@ def _efi_text(root: Root, name: str) -> str:
     return value[4:].decode("utf-16-le", "replace")
 
 
-def _grub_choice(root: Root, releases: list[str]) -> Choice:
+def _grub_choice(root: Root, releases: list[str], distribution: str | None) -> Choice:
     extras = [f"/etc/default/grub.d/{name}" for name in root.names("/etc/default/grub.d") if name.endswith(".cfg")]
-    settings = assignments("".join(root.text(path, _grub_settings) for path in ["/etc/default/grub", *extras]))
+    texts = {path: root.text(path, _grub_settings) for path in ["/etc/default/grub", *extras]}
+    settings = assignments("".join(texts.values()))
+    # Only Ubuntu's GRUB knows the setting. Elsewhere our own file gives it its effect.
+    order = _flavour_order("".join(texts.values()) if distribution == "ubuntu" else texts.get(GRUB_FILE, ""))
     state = root.text("/boot/grub/grubenv", only_lines("saved_entry=|next_entry="))
     saved = {name: value for name, _, value in (line.partition("=") for line in state.splitlines())}
     script = root.text(GRUB_MENU, _without_arguments)
     real_menu = _parse_menu(script, releases)
-    menu = real_menu or _expected_menu(releases, settings)
+    menu = real_menu or _expected_menu(sorted(releases, key=lambda each: flavour_rank(each, order)), settings)
 
     def selected(default: str) -> str:
         return saved.get("saved_entry", "") if default in ("saved", "${saved_entry}") else default
@@ -75,7 +92,17 @@ def _grub_choice(root: Root, releases: list[str]) -> Choice:
     wanted = saved.get("next_entry") or default
     release = _follow(menu, wanted) or (None if real_menu else _release_in(wanted, releases)) or _first_kernel(menu)
     fixed = bool(settings.get("GRUB_TOP_LEVEL")) or _is_fixed(menu, configured if settings else default, releases)
-    return Choice("grub", release, fixed, _entry_paths(real_menu))
+    return Choice("grub", release, fixed, _entry_paths(real_menu), order)
+
+
+def _flavour_order(settings: str) -> tuple[str, ...]:
+    """Each file may put a flavour before or after those of the files before it."""
+    order = ""
+    for line in settings.splitlines():
+        if (value := assignments(line).get(FLAVOUR_ORDER)) is not None:
+            order = order.join(re.split(rf"\${FLAVOUR_ORDER}\b|\$\{{{FLAVOUR_ORDER}(?::?-)?\}}", value))
+            order = " ".join(dict.fromkeys(order.split()))
+    return tuple(order.split())
 
 
 def _without_arguments(script: str) -> str:
@@ -97,8 +124,8 @@ def _parse_menu(script: str, releases: list[str]) -> list[_Entry]:
             open_blocks.append(_Entry("", "", [], []))
         elif line == "}" and len(open_blocks) > 1:
             open_blocks.pop()
-        elif image := re.fullmatch(rf"linux\w* vmlinuz-({RELEASE})", line):
-            ours = image[1] in releases and not open_blocks[-1].id.startswith("osprober")
+        elif image := re.fullmatch(rf"""linux\w* ["']?vmlinuz-({RELEASE})["']?""", line):
+            ours = image[1] in releases and not any(block.id.startswith(_FOREIGN_IDS) for block in open_blocks)
             open_blocks[-1].releases[:] = [image[1]] if ours else []
     return top.children if _first_kernel(top.children) else []
 
@@ -135,13 +162,17 @@ def _is_fixed(menu: list[_Entry], default: str, releases: list[str]) -> bool:
 
 
 def _entry_paths(menu: list[_Entry], prefix: str = "") -> dict[str, str]:
-    """The first entry that names each kernel. The top entry names none, since it moves on to the next new kernel."""
-    paths: dict[str, str] = {}
+    """The first entry that names each kernel. The top entry moves on to the next new kernel, and does not count.
+
+    On ZFS its id names a kernel all the same, so an entry in a submenu comes first.
+    """
+    own: dict[str, str] = {}
+    nested: dict[str, str] = {}
     for entry in menu:
         path = prefix + (entry.id or entry.title)
-        own = {release: path for release in entry.releases if release in entry.id + entry.title}
-        paths = own | _entry_paths(entry.children, f"{path}>") | paths
-    return paths
+        own = {release: path for release in entry.releases if release in entry.id + entry.title} | own
+        nested = _entry_paths(entry.children, f"{path}>") | nested
+    return own | nested
 
 
 def _release_in(text: str, releases: list[str]) -> str | None:

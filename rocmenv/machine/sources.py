@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from rocmenv.catalog.systems import SystemProfile
 from rocmenv.machine.model import AptSource
 from rocmenv.machine.root import Root
+from rocmenv.machine.system import read_codename
 from rocmenv.machine.text import only_lines, without_comments
 
 PARTS_DIRECTORY = "/etc/apt/sources.list.d"
@@ -16,6 +17,8 @@ MAX_SOURCES = 1000
 DISABLED = ("no", "false", "0", "off", "without", "disable")
 # Suites whose meaning moves. They can only be the base of the system that follows them.
 MOVING_SUITES = ("stable", "oldstable", "oldoldstable", "testing", "unstable", "sid", "devel")
+# Only a whole archive has these beside main.
+ARCHIVE_COMPONENTS = {"contrib", "non-free", "non-free-firmware", "restricted", "universe", "multiverse"}
 _ONE_LINE = re.compile(r"deb\s+(?:\[([^\]]*)\]\s*)?(cdrom:\[[^\]]*\]\S*|\S+)\s+(\S+)(.*)")
 _release_fields = only_lines("Origin:|Codename:")
 
@@ -35,16 +38,36 @@ def read_sources(root: Root, architecture: str | None) -> tuple[AptSource, ...]:
 
 def find_archive(root: Root, sources: tuple[AptSource, ...], base: str, system: SystemProfile) -> AptSource | None:
     """Third parties name their suites after the system's too, so the best-attested source is taken."""
-    rated = [
-        (rating, source)
+    candidates = [
+        source
         for source in sources
-        if source.suite in (base, *system.aliases, *MOVING_SUITES)
-        and "main" in source.components
+        if "main" in source.components
         and not source.uri.startswith("cdrom:")
         and not re.search(r"//security\.|-security/?$", source.uri)
-        and (rating := _rate(root, source, sources, base, system))
     ]
-    return max(rated, key=lambda pair: pair[0])[1] if rated else None
+    rated = [
+        (rating, source)
+        for source in candidates
+        if is_suite_of(source.suite, system) and (rating := _rate(root, source, sources, base, system))
+    ]
+    if rated:
+        return max(rated, key=lambda pair: pair[0])[1]
+    # Parrot and Devuan publish their whole base under names of their own. Mint's own suite only adds to its base's.
+    codename = read_codename(root)
+    own = (source for source in candidates if source.suite == codename and not is_suite_of(source.suite, system))
+    return next(
+        (each for each in own if ARCHIVE_COMPONENTS & set(each.components) or _has_updates(each, sources)), None
+    )
+
+
+def is_suite_of(suite: str, system: SystemProfile) -> bool:
+    """Whether Debian or Ubuntu itself may call the system so. A derivative's own name for it does not count."""
+    return suite in (system.name, *system.aliases, *MOVING_SUITES)
+
+
+def _has_updates(source: AptSource, sources: tuple[AptSource, ...]) -> bool:
+    siblings = {other.suite for other in sources if other.uri == source.uri}
+    return bool(siblings & {f"{source.suite}-updates", f"{source.suite}-backports"})
 
 
 def _rate(root: Root, source: AptSource, sources: tuple[AptSource, ...], base: str, system: SystemProfile) -> int:
@@ -58,8 +81,7 @@ def _rate(root: Root, source: AptSource, sources: tuple[AptSource, ...], base: s
         if not own_file:
             return 0
     own_key = f"{system.distribution}-archive" in (source.signed_by or "")
-    siblings = {other.suite for other in sources if other.uri == source.uri}
-    has_updates = bool(siblings & {f"{source.suite}-updates", f"{source.suite}-backports"})
+    has_updates = _has_updates(source, sources)
     own_path = re.search(rf"//[^/]+(/pub|/mirrors?|/linux)?/{system.distribution}/?$", source.uri) is not None
     own_path = own_path and "launchpad" not in source.uri
     own_components = len(set(source.components) & set(system.components)) > 1

@@ -33,7 +33,8 @@ def read_system(root: Root, catalog: Catalog, apt: Apt, architecture: str | None
         or "an unknown system",
         distribution=family or own_id or None,
         base=base,
-        derivative=_derivative(catalog, own_id, apt) if family else None,
+        derivative=_derivative(root, catalog, own_id, apt) if family else None,
+        codename=_codename(fields),
         architecture=architecture or DEBIAN_ARCHITECTURES.get(processor, processor) or None,
         wsl="microsoft" in kernel_release.lower() or root.exists("/dev/dxg") or root.exists("/run/WSL"),
         in_container=_in_container(root),
@@ -42,6 +43,16 @@ def read_system(root: Root, catalog: Catalog, apt: Apt, architecture: str | None
         gcc_versions=tuple(numbers_among(root.names("/usr/lib/gcc/x86_64-linux-gnu"))),
         cxx_header_versions=tuple(numbers_among(root.names("/usr/include/c++"))),
     )
+
+
+def read_codename(root: Root) -> str | None:
+    return _codename(_os_release(root))
+
+
+def _codename(fields: dict[str, str]) -> str | None:
+    """It goes into the names of suites and environments."""
+    name = fields.get("version_codename", "").lower()
+    return name if re.fullmatch(r"[a-z0-9][a-z0-9-]{0,31}", name) else None
 
 
 def _os_release(root: Root) -> dict[str, str]:
@@ -88,9 +99,10 @@ def _base(root: Root, catalog: Catalog, family: str, own_id: str, fields: dict[s
     return next((known[clue.lower()] for clue in clues if clue.lower() in known), None)
 
 
-def _derivative(catalog: Catalog, own_id: str, apt: Apt) -> str | None:
+def _derivative(root: Root, catalog: Catalog, own_id: str, apt: Apt) -> str | None:
     derivatives = catalog.derivatives.items()
     marked = [key for key, known in derivatives if known.marker_package and known.marker_package in apt.packages]
+    marked += [key for key, known in derivatives if known.marker_file and root.exists(known.marker_file)]
     named = [key for key, known in derivatives if own_id in known.os_ids]
     return next(iter(marked + named), None)
 

@@ -8,8 +8,9 @@ import msgspec
 
 from rocmenv.catalog.releases import Driver
 from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient
-from rocmenv.machine.boot import DKMS_TREE, SECURE_BOOT
+from rocmenv.machine.boot import SECURE_BOOT
 from rocmenv.machine.inspection.driver import MODULE
+from rocmenv.machine.modules import DKMS_TREE
 from rocmenv.planning.cards import PASSTHROUGH_DRIVER
 from rocmenv.planning.coexistence import first_installed
 from rocmenv.planning.driver import plan_driver

@@ -4,10 +4,11 @@ import re
 from typing import Literal
 
 from rocmenv.catalog.model import Catalog
-from rocmenv.machine.boot import DKMS_TREE, modprobe_files
+from rocmenv.machine.boot import modprobe_files
 from rocmenv.machine.inspection.model import Line, Slot
 from rocmenv.machine.loader import EFI_VARIABLES
 from rocmenv.machine.model import Machine
+from rocmenv.machine.modules import DKMS_TREE
 from rocmenv.machine.pci import DEVICES
 from rocmenv.machine.root import Root
 
