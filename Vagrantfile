@@ -34,6 +34,7 @@ Vagrant.configure("2") do |config|
   # The guest keeps a .venv of its own, since the host's is for another Python.
   config.vm.synced_folder ".", "/vagrant", type: "rsync", rsync__exclude: [".git/", ".venv*/", ".*_cache/", "__pycache__/"]
 
+  # A cloud image's kernel has no amdgpu. The install adds it, and `vagrant reload` boots it.
   # As the ordinary user, so that it is that user who is given access to the card.
   config.vm.provision "rocmenv", type: "shell", privileged: false, inline: install.shelljoin
 

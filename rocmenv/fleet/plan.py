@@ -73,6 +73,7 @@ def requests_for(wishes: Wishes, catalog: Catalog) -> list[Request]:
         driver=wishes.driver,
         host=not wishes.no_host,
         keep_kernel=wishes.keep_kernel,
+        bootable=wishes.bootable,
         apu_memory_gib=wishes.apu_memory,
         workarounds=wishes.workarounds,
         engine=wishes.engine,

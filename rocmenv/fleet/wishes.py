@@ -54,6 +54,7 @@ class Wishes(msgspec.Struct, frozen=True, kw_only=True):
     driver: Literal["auto", "in-tree", "dkms"] = "auto"
     no_host: bool = False
     keep_kernel: bool = False
+    bootable: bool = False
     apu_memory: Annotated[int, msgspec.Meta(ge=1)] | None = None
     workarounds: bool = False
     engine: Literal["podman", "docker"] | None = None

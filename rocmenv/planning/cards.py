@@ -61,8 +61,13 @@ def present_cards(machine: Machine, catalog: Catalog) -> tuple[Card, ...]:
     return tuple(
         Card(catalog.targets[gpu.target], gpu)
         for gpu in machine.gpus
-        if gpu.target in catalog.targets and gpu.driver != PASSTHROUGH_DRIVER
+        if gpu.target in catalog.targets and gpu.driver != PASSTHROUGH_DRIVER and not is_withheld(gpu, machine)
     )
+
+
+def is_withheld(gpu: Gpu, machine: Machine) -> bool:
+    """Whether a container was given other cards and not this one. One that was given none may be meant for any."""
+    return _lacks_render_node(gpu) and any(each.render_minors and not _lacks_render_node(each) for each in machine.gpus)
 
 
 def working_cards(context: Context) -> tuple[Card, ...]:
@@ -88,6 +93,10 @@ def unknown_gpu_verdict(gpu: Gpu) -> str:
     return "older than any card that ROCm runs on" if gpu.driver == "radeon" else "newer than these profiles"
 
 
+def _lacks_render_node(gpu: Gpu) -> bool:
+    return any(path.startswith("/dev/dri/") for path in gpu.missing_devices)
+
+
 def _why_no_compute(card: Card) -> str | None:
     if card.target.kfd_versions and (not card.chips or any(chip.compute for chip in card.chips)):
         return None
@@ -102,9 +111,7 @@ def _why_unusable(card: Card, context: Context) -> str | None:
 def _select_present(present: tuple[Card, ...], context: Context) -> Selection:
     cards = working_cards(context)
     notes = tuple(
-        _left_out(gpu, present, context.catalog)
-        for gpu in context.machine.gpus
-        if all(card.gpu != gpu for card in cards)
+        _left_out(gpu, present, context) for gpu in context.machine.gpus if all(card.gpu != gpu for card in cards)
     )
     if cards:
         return Selection(tuple({card.target.name: card.target for card in cards}.values()), cards, notes)
@@ -115,13 +122,15 @@ def _select_present(present: tuple[Card, ...], context: Context) -> Selection:
     )
 
 
-def _left_out(gpu: Gpu, present: tuple[Card, ...], catalog: Catalog) -> Note:
+def _left_out(gpu: Gpu, present: tuple[Card, ...], context: Context) -> Note:
     if gpu.driver == PASSTHROUGH_DRIVER:
         return Note("gpu-passed-through", "info", f"{gpu.name} is kept for a virtual machine, and is left alone")
+    if is_withheld(gpu, context.machine):
+        return Note("gpu-withheld", "info", f"the host's {gpu.name} was not given to this container, and is left out")
     card = next((card for card in present if card.gpu == gpu), None)
     if card is None:
         return Note("gpu-unknown", "warning", f"the GPU at {gpu.pci_address} is {unknown_gpu_verdict(gpu)}")
-    if reason := why_no_rocm(card, catalog):
+    if reason := why_no_rocm(card, context.catalog):
         return Note("no-rocm", "warning", reason)
     message = f"the integrated {gpu.name} is left out and hidden; add --gpu {gpu.target} to use it"
     return Note("igpu-left-out", "info", message)

@@ -5,9 +5,11 @@ from collections import Counter
 from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import Machine
-from rocmenv.planning.holdings import machine_journal
+from rocmenv.machine.modules import DRIVER_MODULE
+from rocmenv.planning.holdings import machine_journal, with_shared_packages
+from rocmenv.planning.limits import is_served
 from rocmenv.planning.packages import PackageSet
-from rocmenv.planning.plan import Contribution, DriverInUse, HostSummary, Plan, Step
+from rocmenv.planning.plan import Contribution, DriverInUse, HostSummary, Note, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages, RemovePackages
 
@@ -19,14 +21,14 @@ PLACES = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "apt's cac
 
 def require_known_system(context: Context) -> None:
     system = context.machine.system
-    if system.base not in context.catalog.systems:
+    if not is_served(context):
         known = (
             f"{each.distribution.capitalize()} {each.version or each.name}" for each in context.catalog.systems.values()
         )
         raise RefusedError(
             "os-release-unsupported",
             f"rocmenv has no profile for {system.name}",
-            f"it installs on {', '.join(known)} and systems built on them",
+            f"it installs on {', '.join(known)}, and on other recent systems of the Debian family",
         )
     if system.architecture not in (None, ARCHITECTURE):
         message = f"ROCm is packaged for {ARCHITECTURE} only, and this system is {system.architecture}"
@@ -44,7 +46,9 @@ def assemble(
     alternatives: tuple[str, ...] = (),
     undoes: str | None = None,
 ) -> Plan:
+    parts = with_shared_packages(parts, machine)
     steps = _with_recovery(parts.steps, machine)
+    _require_apt(steps, machine)
     _require_privilege(steps, machine)
     _require_space(steps, machine)
     installs = [step for step in steps if isinstance(step, InstallPackages) and step.owner.startswith("host:")]
@@ -62,7 +66,7 @@ def assemble(
         host=host,
         environments=environments,
         steps=steps,
-        notes=parts.notes,
+        notes=parts.notes + _lock_notes(steps, machine),
         alternatives=alternatives,
         undoes=undoes,
     )
@@ -72,12 +76,8 @@ def _with_recovery(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...
     """Every package step begins by finishing our own interrupted dpkg. A stranger's is theirs to finish."""
     uses_dpkg = any(isinstance(step, (InstallPackages, RemovePackages)) for step in steps)
     interrupted = machine_journal(machine).dpkg_running
-    if uses_dpkg and machine.apt.unfinished and not interrupted:
-        raise RefusedError(
-            "dpkg-unfinished",
-            "dpkg has unfinished work: another installation is running, or was interrupted",
-            "if none is running: sudo dpkg --configure -a && sudo apt-get install --fix-broken",
-        )
+    if uses_dpkg and machine.apt.unfinished and not interrupted and not machine.manifest.apt_lock_holder:
+        raise _unfinished(machine)
     if uses_dpkg or not interrupted or machine.manifest.privilege == "none":
         return steps
     recovery = InstallPackages(
@@ -87,6 +87,36 @@ def _with_recovery(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...
         package_set=PackageSet(packages=()),
     )
     return (recovery, *steps)
+
+
+def _unfinished(machine: Machine) -> RefusedError:
+    """Where AMD's driver failed to build, configuring again would only repeat that."""
+    stuck = [name for name in machine.apt.packages if not machine.apt.installed(name)]
+    drivers = [module for module in machine.boot.dkms_modules if module.name == DRIVER_MODULE]
+    built = {release for module in drivers for release in module.built_for}
+    unbuilt = [kernel.release for kernel in machine.boot.installed if drivers and kernel.release not in built]
+    if unbuilt or f"{DRIVER_MODULE}-dkms" in stuck:
+        message = "dpkg has unfinished work, and AMD's driver is not built" + (f" for {unbuilt[-1]}" if unbuilt else "")
+        return RefusedError("dpkg-unfinished", message, "rocmenv doctor --fix")
+    return RefusedError(
+        "dpkg-unfinished",
+        "dpkg has unfinished work: another installation is running, or was interrupted",
+        "if none is running: sudo dpkg --configure -a && sudo apt-get install --fix-broken",
+    )
+
+
+def _require_apt(steps: tuple[Step, ...], machine: Machine) -> None:
+    step = next((step for step in steps if isinstance(step, (InstallPackages, RemovePackages))), None)
+    if step and not machine.manifest.apt_runs:
+        message = f"this needs apt, which is disabled on this system: {step.summary}"
+        raise RefusedError("apt-disabled", message, "a container needs none: rocmenv install --container")
+
+
+def _lock_notes(steps: tuple[Step, ...], machine: Machine) -> tuple[Note, ...]:
+    holder = machine.manifest.apt_lock_holder
+    if not holder or not any(isinstance(step, (InstallPackages, RemovePackages)) for step in steps):
+        return ()
+    return (Note("apt-busy", "info", f"{holder} is using the package manager, so the package steps wait for it"),)
 
 
 def _require_privilege(steps: tuple[Step, ...], machine: Machine) -> None:

@@ -6,7 +6,7 @@ from rocmenv.catalog.systems import FirmwareOffer
 from rocmenv.errors import RefusedError
 from rocmenv.planning.archive import archive_files
 from rocmenv.planning.cards import Card
-from rocmenv.planning.limits import why_hands_off
+from rocmenv.planning.limits import derivative_of, why_hands_off, why_no_offers
 from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
@@ -19,6 +19,7 @@ from rocmenv.planning.suitability import (
     installed_firmware,
     rejects,
 )
+from rocmenv.planning.suites import own_suite
 
 OWNER = "host:firmware"
 
@@ -33,8 +34,8 @@ def plan_firmware(cards: tuple[Card, ...], context: Context) -> Contribution:
     notes = _judge(cards, installed)
     if not _falls_short(notes):
         return Contribution(notes=notes)
-    derivative = context.catalog.derivatives.get(machine.system.derivative or "")
-    if reason := (derivative and derivative.own_firmware) or why_hands_off(context):
+    derivative = derivative_of(context)
+    if reason := (derivative and derivative.own_firmware) or why_hands_off(context) or why_no_offers(context):
         return Contribution(notes=(*notes, Note("firmware-kept", "warning", f"the firmware stays as it is: {reason}")))
 
     why = next(note.message for note in notes if _falls_short((note,)))
@@ -82,15 +83,15 @@ def _require_no_override(cards: tuple[Card, ...], why: str, context: Context) ->
 
 
 def _install(offer: FirmwareOffer, why: str, cards: tuple[Card, ...], context: Context) -> Contribution:
-    names = (offer.package,)
+    names, suite = (offer.package,), own_suite(offer.suite, context)
     step = InstallPackages(
-        summary=f"Install {offer.package} from {offer.suite or context.system.name}",
+        summary=f"Install {offer.package} from {suite or context.system.name}",
         reason=why,
         size=offer.size,
         owner=OWNER,
         package_set=PackageSet(
-            packages=(f"{offer.package}/{offer.suite}",) if offer.suite else names,
-            files=archive_files(context, suite=offer.suite, component=offer.component, wanted=names),
+            packages=(f"{offer.package}/{suite}",) if suite else names,
+            files=archive_files(context, suite=suite, component=offer.component, wanted=names),
             upgrade=names,
         ),
         keep_replaced=True,

@@ -12,7 +12,7 @@ from rocmenv.catalog.base import Range
 from rocmenv.machine.model import Kernel
 from rocmenv.planning.cards import Card
 from rocmenv.planning.holdings import write_step
-from rocmenv.planning.limits import why_hands_off
+from rocmenv.planning.limits import why_hands_off, why_no_offers
 from rocmenv.planning.packages import pin_file
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
@@ -27,7 +27,7 @@ LAST_MINOR = 20
 
 def plan_guards(cards: tuple[Card, ...], kernel: Kernel | None, context: Context) -> Contribution:
     parts = Contribution()
-    if why_hands_off(context):
+    if why_hands_off(context) or why_no_offers(context):
         return parts
     for card in {card.target.name: card for card in cards}.values():
         pins = [*_kernel_pins(card, kernel, context), *_firmware_pins(card, context)]

@@ -1,15 +1,17 @@
 """Plans the host layer: module options, firmware, kernel, driver, pins and device access. Only what falls short."""
 
 from rocmenv.catalog.releases import Release
+from rocmenv.machine.loader import GRUB_FILE
 from rocmenv.machine.model import Machine
 from rocmenv.planning.access import guest_notes, plan_access
+from rocmenv.planning.bootable import unbooted_notes, without_reboot
 from rocmenv.planning.cards import Card
 from rocmenv.planning.driver import plan_driver, uses_dkms
 from rocmenv.planning.driver_removal import driver_blocks_dpkg
 from rocmenv.planning.firmware import plan_firmware
 from rocmenv.planning.guards import plan_guards
 from rocmenv.planning.holdings import machine_journal
-from rocmenv.planning.kernel import GRUB_FILE, KernelChoice
+from rocmenv.planning.kernel import KernelChoice
 from rocmenv.planning.limits import why_hands_off
 from rocmenv.planning.module_options import plan_module_options
 from rocmenv.planning.plan import Contribution, DriverInUse
@@ -34,11 +36,14 @@ def plan_host(
     with_rocm = targets if releases or not context.request.environments else ()
     parts = Contribution(notes=tuple(note for target in with_rocm for note in standing_notes(target)))
     parts += driver_parts if driver_blocks_dpkg(context) else Contribution()
-    parts += plan_module_options(cards, context) + plan_firmware(in_tree, context)
+    parts += plan_module_options(cards, driver, context) + plan_firmware(in_tree, context)
     parts += kernel.parts + driver_parts if driver == "dkms" else driver_parts + kernel.parts
     parts += _prepare_boot(parts, kernel, context)
     parts += plan_guards(in_tree, kernel.next, context) + plan_access(cards, context)
-    parts += Contribution(notes=guest_notes(cards, context), reboot=reboot_pending(context.machine))
+    notes = guest_notes(cards, context) + unbooted_notes(cards, context)
+    parts += Contribution(notes=notes, reboot=reboot_pending(context.machine))
+    if context.request.bootable:
+        parts = without_reboot(parts)
     return "none" if context.machine.system.wsl else driver, parts
 
 

@@ -9,6 +9,7 @@ from rocmenv.errors import RefusedError
 from rocmenv.machine.model import Kernel
 from rocmenv.planning import engines
 from rocmenv.planning.access import plan_access
+from rocmenv.planning.bootable import as_booted_elsewhere
 from rocmenv.planning.cards import Selection, present_cards, select_cards, working_cards
 from rocmenv.planning.checks import assemble, require_known_system
 from rocmenv.planning.choice import Choice, choose_environments
@@ -26,6 +27,8 @@ from rocmenv.planning.workloads.wishes import read_wishes
 
 def plan_install(context: Context) -> Plan:
     require_known_system(context)
+    if context.request.bootable:
+        context = as_booted_elsewhere(context)
     context = without_driver(context)
     selection = _select(_with_recorded_targets(context))
     kernel = choose_kernel(cards_on_own_driver(selection.cards, context), context)

@@ -5,7 +5,7 @@ from rocmenv.planning.cards import Card
 from rocmenv.planning.holdings import write_step
 from rocmenv.planning.limits import why_hands_off
 from rocmenv.planning.packages import HEADER
-from rocmenv.planning.plan import Contribution, Note
+from rocmenv.planning.plan import Contribution, DriverInUse, Note
 from rocmenv.planning.request import Context
 
 OWNER = "host:module-options"
@@ -14,8 +14,8 @@ PAGES_PER_GIB = 262144
 RESERVED_MB = 2048
 
 
-def plan_module_options(cards: tuple[Card, ...], context: Context) -> Contribution:
-    parts = _apu_memory(cards, context)
+def plan_module_options(cards: tuple[Card, ...], driver: DriverInUse, context: Context) -> Contribution:
+    parts = _apu_memory(cards, driver, context)
     for target in {card.target.name: card.target for card in cards}.values():
         if target.module_options:
             parts += _set(target.name, target.module_options.options, target.module_options.reason, context)
@@ -32,7 +32,7 @@ def plan_module_options(cards: tuple[Card, ...], context: Context) -> Contributi
     return parts
 
 
-def _apu_memory(cards: tuple[Card, ...], context: Context) -> Contribution:
+def _apu_memory(cards: tuple[Card, ...], driver: DriverInUse, context: Context) -> Contribution:
     gib, memory_mb = context.request.apu_memory_gib, context.machine.system.memory_mb
     if gib is None:
         return Contribution()
@@ -41,7 +41,14 @@ def _apu_memory(cards: tuple[Card, ...], context: Context) -> Contribution:
     if memory_mb and gib * 1024 > memory_mb - RESERVED_MB:
         message = f"--apu-memory {gib} would leave the system too little of its {memory_mb // 1024} GiB"
         raise InputError("apu-memory-too-large", message, f"give at most {(memory_mb - RESERVED_MB) // 1024}")
-    return _set("apu-memory", (f"ttm.pages_limit={gib * PAGES_PER_GIB}",), f"lets the GPU use {gib} GiB", context)
+    options = tuple(f"{name}.pages_limit={gib * PAGES_PER_GIB}" for name in _names_of("ttm", driver, context))
+    return _set("apu-memory", options, f"lets the GPU use {gib} GiB", context)
+
+
+def _names_of(module: str, driver: DriverInUse, context: Context) -> tuple[str, ...]:
+    """The kernel's name stays beside AMD's, for a kernel that AMD's driver is not built for."""
+    drivers = context.catalog.drivers.values() if driver == "dkms" else ()
+    return tuple(dict.fromkeys((module, *(name for each in drivers for name in each.renamed_modules.get(module, ())))))
 
 
 def _unset(options: tuple[str, ...], context: Context) -> list[str]:

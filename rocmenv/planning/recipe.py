@@ -12,6 +12,7 @@ from rocmenv.passwords import without_passwords
 from rocmenv.planning.packages import PackageSet, mirrored, pin_file
 from rocmenv.planning.request import Context
 from rocmenv.planning.sources import package_set
+from rocmenv.planning.suites import base_archive
 from rocmenv.planning.workloads.bare import release_for
 from rocmenv.planning.workloads.payload import image_files
 
@@ -56,7 +57,7 @@ def base_image(environment: Environment, release: Release, context: Context) -> 
     suite = release.container_suite or system.name
     lock = lock_of(environment)
     name, _, tag = system.image.rpartition(":")
-    own = context.machine.apt.archive if context.system.distribution == system.distribution else None
+    own = base_archive(context) if context.system.distribution == system.distribution else None
     archive = own.uri if own else system.archive_url and mirrored(system.archive_url, context.request.mirror)
     return BaseImage(
         suite=suite,

@@ -7,6 +7,7 @@ from rocmenv.environments.record import Environment, Evidence
 from rocmenv.planning import vendor
 from rocmenv.planning.cards import present_cards
 from rocmenv.planning.kinds.registry import KINDS
+from rocmenv.planning.limits import is_served, why_no_apt, why_no_offers
 from rocmenv.planning.plan import Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.serving import Service, joint_services, matching_releases
@@ -173,8 +174,10 @@ def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[
 
 def _obstacle(place: Place, targets: tuple[Target, ...], context: Context) -> str | None:
     release, kind = place.release, place.kind
-    if context.machine.system.base not in context.catalog.systems:
+    if not is_served(context):
         return f"rocmenv does not know {context.machine.system.name}"
+    if kind == "system" and (reason := why_no_apt(context) or why_no_offers(context)):
+        return reason
     if place.bare and kind != "container":
         if kind == "system" and context.machine.manifest.privilege == "none":
             return "it needs root, and you have no sudo"

@@ -22,6 +22,7 @@ from rocmenv.versions import Version, format_version, parse_version
 SEVERITIES: dict[str, Severity] = {"reject": "error", "warn": "warning", "note": "info"}
 # Said of a kernel that works, where a newer one would work better.
 KERNEL_OLD = "kernel-old"
+NO_DRIVER = "kernel-lacks-driver"
 
 
 class FirmwareSet(Protocol):
@@ -76,6 +77,9 @@ def readiness(gpu: Gpu, machine: Machine, catalog: Catalog) -> tuple[Note, ...]:
     notes = kernel_notes(card.target, machine.boot.running, machine)
     if not (machine.system.in_container or machine.system.wsl):
         notes += firmware_notes(card, installed_firmware(machine, catalog))
+    if gpu.missing_devices:
+        message = f"this container was not given {' and '.join(gpu.missing_devices)}, which {gpu.name} needs"
+        notes += (Note("container-device-access", "error", message),)
     if not gpu.kfd_nodes and not rejects(notes):
         notes += (Note("driver-not-ready", "error", "the kernel's compute driver has not taken this card"),)
     for path in ("/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in gpu.render_minors)):
@@ -108,6 +112,8 @@ def kernel_notes(target: Target, kernel: Kernel | None, machine: Machine) -> tup
         for fault in target.faults
         if fault.kernel and not fault.rocm and any(span.holds(version) for span in fault.kernel)
     )
+    if kernel.has_amdgpu is False:
+        notes = (Note(NO_DRIVER, "error", f"kernel {kernel.release} has no amdgpu driver"), *notes)
     needs = target.kernel
     real = format_version(kernel.version)
     # A name such as 6.1.0-50-amd64 hides which 6.1 it is.
@@ -115,7 +121,8 @@ def kernel_notes(target: Target, kernel: Kernel | None, machine: Machine) -> tup
     if needs and version < parse_version(needs.minimum):
         return (Note("kernel-too-old", "error", f"{target.name} needs kernel {needs.minimum}, and {this_one}"), *notes)
     if needs and needs.recommended and version < parse_version(needs.recommended):
-        return (Note(KERNEL_OLD, "info", f"{target.name} does better from kernel {needs.recommended}"), *notes)
+        old = Note(KERNEL_OLD, "info", f"{target.name} does better from kernel {needs.recommended}")
+        return (*notes, old) if rejects(notes) else (old, *notes)
     return notes
 
 

@@ -21,7 +21,9 @@ def observe(patient: Patient) -> Iterator[Observation]:
         return
     nodes = patient.inspection.device_nodes
     if system.in_container and patient.cards:
-        for path in (path for path in ("/dev/kfd", "/dev/dri") if nodes is not None and path not in nodes):
+        missing = [path for path in ("/dev/kfd", "/dev/dri") if nodes is not None and path not in nodes]
+        missing += [path for card in patient.cards if card.gpu for path in card.gpu.missing_devices]
+        for path in dict.fromkeys(missing):
             yield Observation("container-device-access", "error", Evidence("it is not in this container", path))
     for path, device in _devices(patient).items():
         yield from _device(path, device, patient)

@@ -9,11 +9,12 @@ from rocmenv.doctor.checks.driver import runs_on_dkms
 from rocmenv.doctor.findings import Evidence, Observation, Patient
 from rocmenv.machine.model import Gpu, Kernel
 from rocmenv.machine.pci import DEVICES
-from rocmenv.planning.cards import PASSTHROUGH_DRIVER, Card, present_cards, why_no_rocm
+from rocmenv.planning.cards import PASSTHROUGH_DRIVER, Card, is_withheld, present_cards, why_no_rocm
 from rocmenv.planning.host import reboot_pending
 from rocmenv.planning.plan import Note, Severity
 from rocmenv.planning.suitability import (
     KERNEL_OLD,
+    NO_DRIVER,
     FirmwareSet,
     firmware_notes,
     installed_firmware,
@@ -73,6 +74,9 @@ def _unusable_gpus(patient: Patient) -> Iterator[Observation]:
     for gpu in machine.gpus:
         if gpu.driver == PASSTHROUGH_DRIVER and not patient.cards:
             yield Observation("no-gpu", "info", Evidence(f"{gpu.name} is kept for a virtual machine", _path(gpu)))
+        elif is_withheld(gpu, machine) and "/dev/kfd" not in gpu.missing_devices:
+            evidence = Evidence(f"the host's {gpu.name} was not given to this container", gpu.missing_devices[-1])
+            yield Observation("container-device-access", "info", evidence)
         elif gpu.target is None and gpu.driver != PASSTHROUGH_DRIVER:
             evidence = Evidence(f"{gpu.name} has driver {gpu.driver or 'none'}", _path(gpu))
             yield Observation("gpu-unknown", "info" if patient.cards else "warning", evidence)
@@ -87,7 +91,7 @@ def _kernel(card: Card, patient: Patient) -> Iterator[Observation]:
     later = kernel_notes(card.target, coming, machine) if _differs(coming, running) else now
     for note in now:
         evidence = Evidence(note.message, RUNNING_KERNEL)
-        cause = note.id if note.id in ("kernel-too-old", KERNEL_OLD) else "kernel-regression"
+        cause = note.id if note.id in ("kernel-too-old", KERNEL_OLD, NO_DRIVER) else "kernel-regression"
         if coming and note.severity == "error" and not rejects(later):
             evidence = Evidence(f"{note.message}; {coming.release} is installed and starts next", RUNNING_KERNEL)
             yield Observation(cause, "error", evidence, "sudo reboot")
@@ -95,7 +99,7 @@ def _kernel(card: Card, patient: Patient) -> Iterator[Observation]:
             yield Observation(cause, fault_severity(note), evidence)
     for note in later if coming and not rejects(now) else ():
         if note.severity == "error":
-            cause = note.id if note.id == "kernel-too-old" else "kernel-regression"
+            cause = note.id if note.id in ("kernel-too-old", NO_DRIVER) else "kernel-regression"
             yield Observation(cause, "warning", Evidence(f"at the next boot, {note.message}", "/boot"))
 
 

@@ -7,6 +7,7 @@ import msgspec
 from rocmenv.catalog.base import KindName, Size
 from rocmenv.catalog.releases import Release, Repository
 from rocmenv.environments.record import Environment
+from rocmenv.planning.limits import is_served
 from rocmenv.planning.request import Context
 from rocmenv.planning.workloads.placement import has_recipes, has_wheels
 from rocmenv.planning.workloads.wishes import Wish
@@ -41,7 +42,7 @@ def bare_release(environment: Environment, context: Context) -> Release | None:
 
 
 def host_release(context: Context) -> Release:
-    name = context.machine.system.base or ""
+    name = context.system.name if is_served(context) else ""
     return Release(
         name=name,
         channel="distro",

@@ -10,6 +10,7 @@ from rocmenv.catalog.releases import Release
 from rocmenv.catalog.workloads import Variant, Workload
 from rocmenv.environments.builds import Build
 from rocmenv.planning import vendor
+from rocmenv.planning.limits import why_no_apt
 from rocmenv.planning.request import Context
 from rocmenv.planning.serving import Service
 from rocmenv.planning.workloads.texts import filled
@@ -119,8 +120,9 @@ def _suits_system(variant: Variant, place: Place, context: Context) -> bool:
 
 
 def _obstacle(variant: Variant, place: Place, context: Context) -> str | None:
-    if place.kind != "container" and context.machine.manifest.privilege == "none":
+    no_sudo = "you have no sudo" if context.machine.manifest.privilege == "none" else None
+    if place.kind != "container" and (reason := why_no_apt(context) or no_sudo):
         missing = [name for name in build_of(variant, place).packages if not context.machine.apt.installed(name)]
         if missing:
-            return f"it needs {', '.join(missing)} on the host, and you have no sudo"
+            return f"it needs {', '.join(missing)} on the host, and {reason}"
     return vendor.server_obstacle(addresses(variant.install), context)

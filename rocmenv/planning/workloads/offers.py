@@ -9,6 +9,7 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.planning.cards import present_cards, working_cards
 from rocmenv.planning.choice import choose_environments
+from rocmenv.planning.limits import is_served
 from rocmenv.planning.request import Context, asking
 from rocmenv.planning.workloads.changes import preferring
 
@@ -29,7 +30,7 @@ def offers(current: Environment | None, context: Context) -> list[Offer]:
     catalog = context.catalog
     cards = working_cards(context) or present_cards(context.machine, catalog)
     names = current.targets if current and not current.external else [card.target.name for card in cards]
-    known = context.machine.system.base in catalog.systems
+    known = is_served(context)
     targets = tuple(catalog.targets[name] for name in dict.fromkeys(names) if known and name in catalog.targets)
     context = preferring(current, context) if current else context
     return [_offer(catalog.workloads[name], targets, current, context) for name in sorted(catalog.workloads)]
