@@ -1,5 +1,6 @@
 """`rocmenv uninstall`"""
 
+import os
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from rocmenv.cli.changes import confirm_and_apply, find_environment, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
 from rocmenv.cli.prune import find_leftovers
+from rocmenv.environments.store import cache_directory, store_directory
 from rocmenv.errors import InputError
 from rocmenv.planning.prune import plan_prune
 from rocmenv.planning.uninstall import plan_uninstall
@@ -30,7 +32,13 @@ def command(
         raise InputError("usage", problem, "give either a name from `rocmenv list`, or --all")
     context = read_context()
     if name is None:
-        plan = plan_uninstall_all(context, plan_prune(find_leftovers(context), 0, context).steps)
+        plan = plan_uninstall_all(context, plan_prune(find_leftovers(context), 0, context).steps, _user_cache())
     else:
         plan = plan_uninstall(find_environment(name, context.machine), context)
     confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+
+
+def _user_cache() -> str | None:
+    """Where it is there, and apart from the stores, which are emptied anyway."""
+    cache, stores = cache_directory(), (store_directory("user"), store_directory("machine"))
+    return cache if os.path.isdir(cache) and {cache, os.path.dirname(cache)}.isdisjoint(stores) else None

@@ -94,15 +94,15 @@ def leave_running_kernel(going: list[Kernel], again: str, context: Context) -> C
             kernel_order(kernel),
         ),
     )
+    note = Note("rollback-unfinished", "warning", f"reboot into {chosen.release}, then run `{again}` again")
+    if boot.next and boot.next.release == chosen.release:
+        return Contribution(notes=(note,), reboot=True)
     if chosen.release not in boot.grub_entries:
         message = f"{running} is running, so it cannot be removed yet"
         hint = f"reboot, choose {chosen.release} in the boot menu, then run: {again}"
         if boot.loader == "grub" and context.machine.manifest.privilege == "sudo":
             hint = f"only root may read the boot menu, so run this with sudo; or {hint}"
         raise RefusedError("running-kernel", message, hint)
-    note = Note("rollback-unfinished", "warning", f"reboot into {chosen.release}, then run `{again}` again")
-    if boot.next and boot.next.release == chosen.release:
-        return Contribution(notes=(note,), reboot=True)
     steps = boot_by_default(chosen, f"{running} cannot be removed while it runs", context).steps
     steps += (PrepareBoot(summary="Write the boot menu", reason="it holds the default", update_grub=True),)
     return Contribution(steps=steps, notes=(note,), reboot=True)

@@ -190,6 +190,13 @@ def edited_notes(paths: Iterable[str], machine: Machine) -> tuple[Note, ...]:
     )
 
 
+def with_edited_notes(parts: Contribution, machine: Machine) -> Contribution:
+    """Adds a note for each file that the steps are to remove, and will find edited."""
+    writes = (step for step in parts.steps if isinstance(step, WriteFiles))
+    going = (path for step in writes for path, text in step.files.items() if text is None)
+    return parts + Contribution(notes=edited_notes(going, machine))
+
+
 def list_packages(names: tuple[str, ...]) -> str:
     """Every name, after their number if they are many."""
     return ", ".join(names) if len(names) <= FEW else f"{len(names)} packages: {', '.join(names)}"

@@ -27,6 +27,7 @@ from rocmenv.planning.holdings import (
     machine_journal,
     removal_step,
     staying_notes,
+    with_edited_notes,
 )
 from rocmenv.planning.host import BOOT_OWNERS
 from rocmenv.planning.kernel import GRUB_FILE
@@ -67,6 +68,7 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
     parts += prepare_boot(owners, run.packages, machine, was_prepared=run.boot_prepared)
     written = [path for path, change in run.files.items() if change.before is None]
     parts += outdated + _what_stays(run) + Contribution(notes=lost_updates(run.packages, written, context))
+    parts = with_edited_notes(parts, machine)
     parts += _unseen_users(run, parts) + _mark_in_idle_stores(run, parts, machine)
     return assemble("rollback", f"undo {run.title}", parts, machine, undoes=run.id)
 

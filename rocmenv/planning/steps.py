@@ -79,6 +79,8 @@ class ClearStore(Step, frozen=True, kw_only=True, tag="clear_store"):
 
     # Copies of packages that undoing a repair still needs.
     keep: tuple[str, ...] = ()
+    # A user's cache directory, which lies outside their store.
+    cache: str | None = None
 
 
 class SaveRecord(Step, frozen=True, kw_only=True, tag="environment_record"):

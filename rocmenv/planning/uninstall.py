@@ -6,7 +6,7 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import Machine
 from rocmenv.planning.checks import assemble
-from rocmenv.planning.holdings import machine_journal
+from rocmenv.planning.holdings import machine_journal, with_edited_notes
 from rocmenv.planning.lifecycle import drop_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
@@ -16,6 +16,7 @@ from rocmenv.planning.steps import owner_of
 def plan_uninstall(environment: Environment, context: Context) -> Plan:
     require_ours(environment)
     parts = drop_environment(environment, context) + Contribution(notes=_what_stays(environment, context.machine))
+    parts = with_edited_notes(parts, context.machine)
     return assemble("uninstall", f"uninstall {environment.name}", parts, context.machine, environments=(environment,))
 
 

@@ -10,6 +10,7 @@ from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import PackageChange, Run
 from rocmenv.machine.model import Machine
 from rocmenv.planning import boot_rollback
+from rocmenv.planning.activation import DEFAULT_OWNER, SetMachineDefault
 from rocmenv.planning.checks import assemble
 from rocmenv.planning.driver_removal import OWNER as DRIVER_OWNER
 from rocmenv.planning.history import REPAIR, UNINSTALL_ALL, history, runs_in_force
@@ -20,6 +21,7 @@ from rocmenv.planning.holdings import (
     release_step,
     removal_step,
     staying_notes,
+    with_edited_notes,
     without_owners,
 )
 from rocmenv.planning.host import BOOT_OWNERS
@@ -34,8 +36,11 @@ REASON = "installed by rocmenv"
 _USERS_WORKLOAD = re.compile(r"environment:.+?@[^/]+/([^/]+)/[^/]+")
 
 
-def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = ()) -> Plan:
-    """`leftovers` remove the images that no record names. A user without sudo empties only their own store."""
+def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_cache: str | None = None) -> Plan:
+    """A user without sudo empties only their own store.
+
+    `leftovers` remove the images that no record names, and `user_cache` is the user's cache directory, if there is one.
+    """
     machine = context.machine
     has_root = machine.manifest.privilege != "none"
     scopes = [scope for scope in ("user", "machine") if scope in machine.manifest.stores]
@@ -52,17 +57,18 @@ def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = ()) -> Pl
         others = tuple(each for each in context.machine.environments if each != environment)
         context = msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, environments=others))
     if "user" in scopes:
-        parts += _clear_store("user", parts, machine)
+        parts += _clear_store("user", parts, machine, user_cache)
     # One play for each store.
     parts = msgspec.structs.replace(parts, steps=tuple(sorted(parts.steps, key=lambda step: step.scope != "user")))
     title = UNINSTALL_ALL
     if has_root:
         boot, is_final = _boot(context)
-        parts += _software(machine) + boot + leave_groups(_memberships(machine))
+        parts += _machine_default(parts, machine) + _software(machine) + boot + leave_groups(_memberships(machine))
         if is_final:
             parts += _clear_store("machine", parts, machine)
         else:
             title += ", stage 1 of 2"
+    parts = with_edited_notes(parts, machine)
     notes = _what_stays(parts, machine) if has_root else _needs_root(machine)
     return assemble("uninstall", title, parts + Contribution(notes=notes), machine, environments=going)
 
@@ -71,6 +77,21 @@ def _owners(machine: Machine) -> set[str]:
     journal = machine_journal(machine)
     holders = (*(package.owners for package in journal.packages.values()), *journal.files.values())
     return {owner for owners in holders for owner in owners}
+
+
+def _machine_default(parts: Contribution, machine: Machine) -> Contribution:
+    """The machine's default may be a ROCm that stays, and the alternatives that it took must be given back."""
+    paths = [path for path, owners in machine_journal(machine).files.items() if DEFAULT_OWNER in owners]
+    if not paths or any(isinstance(step, SetMachineDefault) for step in parts.steps):
+        return Contribution()
+    step = SetMachineDefault(
+        summary="Stop activating an environment at login",
+        reason="rocmenv made it the machine's default",
+        name=None,
+        prefix=None,
+        files=dict.fromkeys(paths),
+    )
+    return Contribution(steps=(step,))
 
 
 def _software(machine: Machine) -> Contribution:
@@ -152,14 +173,16 @@ def _memberships(machine: Machine) -> dict[str, tuple[str, ...]]:
     return {user: tuple(sorted(groups)) for user, groups in joined.items() if groups}
 
 
-def _clear_store(scope: Scope, parts: Contribution, machine: Machine) -> Contribution:
+def _clear_store(scope: Scope, parts: Contribution, machine: Machine, cache: str | None = None) -> Contribution:
     journal = machine.journals.get(scope)
-    if not (journal and runs_in_force(journal)) and all(step.scope != scope for step in parts.steps):
+    if not (cache or (journal and runs_in_force(journal))) and all(step.scope != scope for step in parts.steps):
         return Contribution()
+    places = " and ".join(filter(None, (machine.manifest.stores[scope], cache)))
     step = ClearStore(
-        summary=f"Delete the caches, package copies and defaults in {machine.manifest.stores[scope]}",
+        summary=f"Delete the caches, package copies and defaults in {places}",
         reason="nothing uses them any more; the history and the logs stay there",
         scope=scope,
+        cache=cache,
         keep=tuple(change.kept for run in _repairs(machine) for change in run.packages.values() if change.kept),
     )
     return Contribution(steps=(step,))

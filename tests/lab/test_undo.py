@@ -104,11 +104,13 @@ def test_uninstall_all_leaves_the_machine_as_it_was(host):
     host.run(f"{HOST_LAYER}; {INSTALL} one; {INSTALL} two --name other; rocmenv use env --system", env=ENV, user=USER)
     assert "render" in host.infra.user(USER).groups
 
+    host.write(".cache/rocmenv/targets/gfx1030", "", user=USER)
+
     words = said(host, "rocmenv uninstall --all --yes", user=USER)
 
     assert (state(host), host.infra.user(USER).groups) == before, words
     left = host.run("cd /var/lib/rocmenv; find . -type f ! -name '*lock' ! -name 'journal*'").stdout
-    assert (left, names(host)) == ("", [])
+    assert (left, names(host), host.run("ls .cache", user=USER).stdout) == ("", [], "")
     assert "Nothing to do" in said(host, "rocmenv uninstall --all --yes", user=USER)
     assert host.run("rocmenv rollback --yes", env=ENV, check=False).returncode == 3
     assert "uninstall --all" in host.run("rocmenv history", env=ENV).stdout.splitlines()[-1]

@@ -11,8 +11,6 @@ from collections.abc import Collection
 
 from ansible.module_utils.rocmenv_journal import Journal, read_text
 
-TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
-
 
 def adopt_undigested(journal: Journal) -> None:
     """Gives digests to the files of a journal that an earlier release wrote. It must come before the first save.
@@ -23,12 +21,12 @@ def adopt_undigested(journal: Journal) -> None:
     if "digests" in journal.data or not journal.data["files"] or not os.path.exists(saved):
         return
     runs = journal.data["runs"]
-    ends = [run["time"] for run in runs[1:]] + [_utc(os.stat(saved).st_mtime)]
+    ends = [run["time"] for run in runs[1:]] + [journal_time(os.stat(saved).st_mtime)]
     spans = {path: (run["time"], end) for run, end in zip(runs, ends, strict=False) for path in run.get("files", ())}
     digests = journal.data["digests"] = {}
     for path in filter(os.path.isfile, journal.data["files"].keys() & spans.keys()):
         status, (start, end) = os.stat(path), spans[path]
-        if start <= end < _utc(status.st_mtime):
+        if start <= end < journal_time(status.st_mtime):
             digests[path] = []
         elif status.st_mode & stat.S_IROTH:
             digests[path] = [_digest(read_text(path) or "")]
@@ -78,8 +76,9 @@ def give_up_edited(journal: Journal, going: Collection[str]) -> set[str]:
     return staying
 
 
-def _utc(seconds: float) -> str:
-    return time.strftime(TIME_FORMAT, time.gmtime(seconds))
+def journal_time(seconds: float) -> str:
+    """As the journal writes a time, which sorts as text."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def _stem(path: str) -> str:

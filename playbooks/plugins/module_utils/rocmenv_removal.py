@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import calendar
 import shutil
-import time
 from collections.abc import Collection, Sequence
 
 from ansible.module_utils import rocmenv_apt as apt
 from ansible.module_utils.rocmenv_apt_lock import wait_for_locks
 from ansible.module_utils.rocmenv_conffiles import edited_conffiles
 from ansible.module_utils.rocmenv_dpkg import Package, needed_by, read_packages
-from ansible.module_utils.rocmenv_edits import TIME_FORMAT
+from ansible.module_utils.rocmenv_edits import journal_time
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import run
 
@@ -118,13 +116,13 @@ def _recommended_since(candidates: set[str], journal: Journal, packages: dict[st
     Software that was there before did without them, and so does all that rocmenv installs.
     """
     held = journal.data["packages"]
-    added_at: dict[str, int] = {}
+    added_at: dict[str, str] = {}
     own_versions = set()
     for entry in journal.data["runs"]:
         for name, change in entry.get("packages", {}).items():
             own_versions.add((name, change["after"]))
             if change["before"] is None:
-                added_at[name] = calendar.timegm(time.strptime(entry["time"], TIME_FORMAT))
+                added_at[name] = entry["time"]
     providers = {name: name for name, package in packages.items() if package.present}
     for name in sorted(providers, key=lambda name: name in candidates):
         for virtual in packages[name].provides:
@@ -135,7 +133,7 @@ def _recommended_since(candidates: set[str], journal: Journal, packages: dict[st
         for group in package.recommends if package.present and not is_ours else ():
             choices = [providers[each] for each in group if each in providers]
             only_ours = choices and candidates.issuperset(choices) and choices[0] in held
-            if only_ours and package.unpacked_at >= added_at.get(choices[0], 0):
+            if only_ours and journal_time(package.unpacked_at) >= added_at.get(choices[0], ""):
                 found.setdefault(choices[0], name)
     return found
 

@@ -24,6 +24,8 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     found = {name: os.path.lexists(os.path.join(journal.store, name)) for name in DELETED}
     for path in (*copies, *(os.path.join(journal.store, name) for name in DELETED)):
         delete_tree(path)
+    if os.path.basename(step.get("cache") or "") == "rocmenv":
+        delete_tree(step["cache"])
     journal.run["cleared"] = {**found, "kept": bool(copies)}
     journal.save()
     return {"changed": True}

@@ -17,3 +17,6 @@ argument_specs:
             type: list
             elements: str
             required: true
+          cache:
+            description: The cache directory of a user, which lies outside their store.
+            type: str
