@@ -33,6 +33,7 @@ COLLECTOR_FILES = (
     "environments/*.py",
     "machine/__init__.py",
     "machine/apt_lock.py",
+    "machine/permissions.py",
     "machine/probe.py",
     "machine/root.py",
     "fleet/__init__.py",
