@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rocmenv.cli.changes import confirm_and_apply, find_environment, read_context
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
 from rocmenv.cli.prune import find_leftovers
 from rocmenv.environments.store import cache_directory, store_directory
 from rocmenv.errors import InputError
@@ -22,6 +22,7 @@ def command(
     everything: Annotated[
         bool, typer.Option("--all", help="Every environment, and the kernel, firmware, sources and groups too.")
     ] = False,
+    if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -35,7 +36,7 @@ def command(
         plan = plan_uninstall_all(context, plan_prune(find_leftovers(context), 0, context).steps, _user_cache())
     else:
         plan = plan_uninstall(find_environment(name, context.machine), context)
-    confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+    confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
 
 
 def _user_cache() -> str | None:
