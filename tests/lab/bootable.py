@@ -48,6 +48,7 @@ def write_disk(host, destination):
     host.run(
         f"""
         apt-get clean
+        python3 -m compileall -q /run/checkout/rocmenv
         mkdir /run/root
         mount --bind --make-private / /run/root
         mount --bind /run/checkout /run/root{SOURCE}
