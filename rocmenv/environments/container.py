@@ -4,10 +4,9 @@
 """
 
 import os
-import resource
 from collections.abc import Iterable, Mapping, Sequence
 
-from rocmenv.environments import container_tree, container_view, store
+from rocmenv.environments import container_docker, container_podman, container_tree, container_view, store
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 KFD = "/dev/kfd"
-DOCKER_SOCKET = "/var/run/docker.sock"
-PID_MAX = "/proc/sys/kernel/pid_max"
 
 # Runs as the container's root, and becomes the caller. A rootless engine's root already is the caller, so a nested
 # namespace only renames it: --userns=keep-id would instead copy the whole image to change its owners. Where an
@@ -94,17 +91,8 @@ def run_command(details: "Mapping[str, Any]", storage: Sequence[str] = ()) -> li
     if details["engine"] == "docker":
         # The default, Ctrl-P, is the shell's previous line.
         return ["docker", *shared, "--detach-keys=ctrl-^,ctrl-^"]
-    limits = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC, "memlock": resource.RLIMIT_MEMLOCK}
-    return [
-        *([*engine_command(details), *storage] if storage else engine_here(details)),
-        *shared,
-        "--detach-keys=",
-        # On the older cgroups a user's containers have no limit, and Podman remarks on the option.
-        *(["--pids-limit=-1"] if os.geteuid() == 0 or os.path.exists("/sys/fs/cgroup/cgroup.controllers") else []),
-        # Podman's own defaults may be more than this process is allowed to set.
-        *(f"--ulimit={name}={_ulimit(limit)}" for name, limit in limits.items()),
-        *(["--group-add=keep-groups"] if os.geteuid() else []),
-    ]
+    engine = [*engine_command(details), *storage] if storage else engine_here(details)
+    return container_podman.in_callers_cgroup([*engine, *shared, *container_podman.run_options()])
 
 
 def engine_command(details: "Mapping[str, Any]") -> list[str]:
@@ -126,19 +114,13 @@ def require_engine(record: "Mapping[str, Any]", environ: Mapping[str, str] = os.
     again = f"rocmenv install --container --rocm {record['release']} --gpu {' --gpu '.join(record['targets'])}"
     if not is_on_path(engine, environ):
         raise RocmenvError("engine-missing", f"{name} runs in {engine}, which is not installed", again)
-    if engine == "docker" and not docker_is_usable(environ):
-        hint = "sudo systemctl start docker, and see that you are in the group docker"
-        raise RocmenvError("engine-unusable", f"{name} runs in Docker, whose daemon is down or closed to you", hint)
+    if engine == "docker":
+        container_docker.require_daemon(name, environ)
     if _belongs_to_root(record):
         message = f"{name} was installed by root, and Podman keeps root's images from other users"
         raise RocmenvError("image-of-root", message, "run this under sudo")
-
-
-def docker_is_usable(environ: Mapping[str, str] = os.environ) -> bool:
-    """Whether there is a daemon's socket that the caller may use. One elsewhere could not mount the caller's files."""
-    address = environ.get("DOCKER_HOST")
-    sockets = [DOCKER_SOCKET, f"/run/user/{os.geteuid()}/docker.sock"]
-    return any(os.access(path, os.W_OK) for path in ([address.removeprefix("unix://")] if address else sockets))
+    if engine == "podman":
+        container_podman.require_runtime_directory(name, engine_here(record["details"]), environ)
 
 
 def missing_images(records: "Iterable[Mapping[str, Any]]") -> tuple[str, ...]:
@@ -179,26 +161,22 @@ def _way_in(record: "Mapping[str, Any]", environ: Mapping[str, str]) -> str:
         raise RocmenvError("image-missing", message, f"sudo rocmenv install --name {name} --gpu {record['targets'][0]}")
     if is_on_path("bwrap", environ) and container_tree.bubblewrap_is_allowed(environ):
         return "bwrap"
-    if engine == "docker" and is_on_path(engine, environ) and docker_is_usable(environ):
+    if engine == "docker" and is_on_path(engine, environ) and container_docker.is_usable(environ):
         return engine
-    if is_on_path("podman", environ):
+    if is_on_path("podman", environ) and (is_on_path("newuidmap", environ) or not _has_id_range(environ)):
         return "podman"
     message = f"you cannot enter {name}: bubblewrap is missing or not allowed here, and no engine is open to you"
-    raise RocmenvError("engine-unusable", message, "ask root for: apt-get install bubblewrap podman")
+    raise RocmenvError("engine-unusable", message, "ask root for: apt-get install bubblewrap podman crun uidmap")
 
 
-def _ulimit(limit: int) -> str:
-    """The caller's own limit, as far as Podman can pass it on.
-
-    Podman lowers its own nproc to kernel.pid_max, and cannot raise it again without CAP_SYS_RESOURCE. No more
-    processes than that can exist anyway. From Python 3.15 "no limit" is a number too large for Podman to read.
-    """
-    values = [-1 if value == resource.RLIM_INFINITY else value for value in resource.getrlimit(limit)]
-    if limit == resource.RLIMIT_NPROC and os.access(PID_MAX, os.R_OK):
-        with open(PID_MAX, "rb") as file:
-            most = int(file.read())
-        values = [most if value < 0 else min(value, most) for value in values]
-    return ":".join(map(str, values))
+def _has_id_range(environ: Mapping[str, str]) -> bool:
+    """Whether /etc/subuid has the caller. Podman then insists on newuidmap."""
+    names = (container_view.user_name(environ), str(os.geteuid()))
+    try:
+        with open("/etc/subuid", encoding="utf-8", errors="replace") as file:
+            return any(line.partition(":")[0] in names for line in file)
+    except OSError:
+        return False
 
 
 def _is_shared(record: "Mapping[str, Any]") -> bool:

@@ -56,7 +56,7 @@ def lock_for(environment: Environment) -> Lock:
 @contextlib.contextmanager
 def saved(environment: Environment) -> Iterator[IO[bytes]]:
     """The image as a Docker archive, which both engines load. Saved by its id, it brings no name along."""
-    command = [*engine_here(environment.details), "save", _inspect_own(environment)["Id"].removeprefix("sha256:")]
+    command = [*engine_here(environment.details), "save", _inspect_own(environment)["Id"]]
     with tempfile.TemporaryFile() as errors:
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as engine:
             assert engine.stdout
@@ -72,19 +72,15 @@ def stored_images(engine: str, repository: str) -> tuple[StoredImage, ...]:
     names = sorted({name for name in listed if name.startswith(f"{repository}/")})
     found = ((name, json.loads(_ask([*command, "image", "inspect", name]))[0]) for name in names)
     return tuple(
-        StoredImage(name, facts["Size"], (facts["Config"].get("Labels") or {}).get("rocmenv.base"))
+        StoredImage(name, _size(command, name), (facts["Config"].get("Labels") or {}).get("rocmenv.base"))
         for name, facts in found
     )
 
 
 def measured_mb(details: Mapping[str, Any]) -> int | None:
     """The size of a record's image, if its engine says so soon."""
-    command = [*engine_here(details), "image", "inspect", "--format={{.Size}}", details["image"]]
-    with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS, check=True
-        )
-        return round(int(done.stdout) / 1e6)
+    with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError, RocmenvError):
+        return round(_size(engine_here(details), details["image"], PATIENCE_SECONDS) / 1e6)
     return None
 
 
@@ -92,6 +88,12 @@ def build_is_left(engine: str, repository: str) -> bool:
     """Whether a build's container is there, as one is after an interruption."""
     listed = _ask([*engine_here({"engine": engine}), "ps", "--all", "--format={{.Names}}"]).split()
     return f"rocmenv-build-{repository.rpartition('/')[2]}" in listed
+
+
+def _size(engine: Sequence[str], image: str, seconds: float | None = None) -> int:
+    """An image's bytes when unpacked. With Docker's containerd store, `inspect` would give the packed size."""
+    question = ["history", "--human=false"] if engine[0] == "docker" else ["image", "inspect"]
+    return sum(map(int, _ask([*engine, *question, "--format={{.Size}}", image], seconds).split()))
 
 
 def _python_packages(environment: Environment) -> list[str]:
@@ -113,8 +115,10 @@ def _inspect_own(environment: Environment) -> Mapping[str, Any]:
     return facts
 
 
-def _ask(command: Sequence[str]) -> str:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=False)
+def _ask(command: Sequence[str], seconds: float | None = None) -> str:
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=seconds, check=False
+    )
     if done.returncode:
         raise _failure(command, done.stderr)
     return done.stdout
@@ -123,4 +127,5 @@ def _ask(command: Sequence[str]) -> str:
 def _failure(command: Sequence[str], errors: str) -> RocmenvError:
     # `docker run` ends each complaint with a pointer to its --help.
     reason = next((line for line in reversed(errors.splitlines()) if line.strip() and " --help'" not in line), "")
-    return RocmenvError("engine-failed", f"{command[0]} failed: {reason}", f"check it with: {command[0]} info")
+    engine = "docker" if command[0] == "docker" else "podman"
+    return RocmenvError("engine-failed", f"{engine} failed: {reason}", f"check it with: {engine} info")

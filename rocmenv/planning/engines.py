@@ -17,6 +17,10 @@ ANY_ENGINE = "engine"
 DOCKER_ALONE = "engine:docker"
 # As ANY_ENGINE, but an earlier command set Podman up, perhaps for a user whose containers this one cannot see.
 SHARED_ENGINE = "engine:shared"
+# Podman starts no container with its usual runtime, and runc is still to be tried.
+USUAL_RUNTIME = "engine:runtime"
+# In a user's journal: the setting that makes Podman 4 store images with overlay. Only RemoveImages may take it away.
+STORAGE_OWNER = "engine:storage"
 
 
 class GrantDevices(Step, frozen=True, kw_only=True, tag="device_acl"):
@@ -38,13 +42,26 @@ def choose_runtime(engine: str, scope: Scope, context: Context) -> str | None:
     """crun refuses hybrid cgroups. Elsewhere a user needs it, because runc drops the groups that own the GPU."""
     if engine != "podman":
         return None
-    if context.machine.system.cgroups == "hybrid":
+    if context.machine.system.cgroups == "hybrid" or usual_runtime_fails(scope, context):
         return "runc"
     if scope == "machine":
         return None
     return (
         "runc" if why_read_only(context) and _missing(["crun"], context) and not _missing(["runc"], context) else "crun"
     )
+
+
+def usual_runtime_fails(scope: Scope, context: Context) -> bool:
+    """Whether a trial has shown that, in this command or for a recorded environment."""
+    recorded = (each.details.get("usual_runtime_fails") for each in context.machine.environments if each.scope == scope)
+    return USUAL_RUNTIME in context.request.unavailable or any(recorded)
+
+
+def runtime_unavailable_as(environment: Environment, context: Context) -> str:
+    """What planning is told if no container starts, where runc is yet to be tried and can be had."""
+    if environment.details["engine"] != "podman" or environment.details["runtime"] == "runc":
+        return ""
+    return "" if "runc" in _essential_parts("runc", context) and why_read_only(context) else USUAL_RUNTIME
 
 
 def engine_obstacle(engine: str, scope: Scope, context: Context) -> str | None:
@@ -54,7 +71,9 @@ def engine_obstacle(engine: str, scope: Scope, context: Context) -> str | None:
     if engine == "docker":
         if engine in manifest.engines:
             return None
-        return "Docker is not installed, its daemon is down, or you are not in the group docker"
+        return (
+            manifest.docker_blocked or "Docker is not installed, its daemon is down, or you are not in the group docker"
+        )
     if manifest.account and _lacks_ids(scope, context):
         name = manifest.account.name
         return (
@@ -87,10 +106,30 @@ def plan_engine(environment: Environment, context: Context, *, bootstrap: bool) 
     reason = f"{environment.name} runs in a container"
     if "runc" in parts and context.machine.system.cgroups == "hybrid":
         reason += ", and only runc works with this machine's hybrid cgroups"
+    elif "runc" in parts and usual_runtime_fails(environment.scope, context):
+        reason += ", and Podman's usual runtime starts none here"
     steps = _install(parts, reason, context)
-    if bootstrap and environment.scope == "machine":
-        steps += _install(["bubblewrap"], "users enter a machine-wide container through it", context, TREES_OWNER)
+    if bootstrap:
+        steps += plan_entry(environment, context)
+        if (blocked := context.machine.manifest.docker_blocked) and environment.details["engine"] == "podman":
+            steps += Contribution(notes=(Note("docker-unfit", "info", f"not Docker: {blocked}"),))
     return steps + _plan_device_access(environment, context)
+
+
+def plan_entry(environment: Environment, context: Context) -> Contribution:
+    """Installs what users enter a machine-wide container through: bubblewrap, and Podman for where that is denied."""
+    if environment.scope != "machine":
+        return Contribution()
+    parts: list[ContainerPart] = ["bubblewrap"]
+    in_podman = environment.details["engine"] == "podman"
+    if in_podman or context.machine.manifest.namespaces_restricted:
+        # Podman only recommends what it needs to run as a user, and crun is the runtime that keeps their groups.
+        parts.append("rootless")
+        if context.machine.system.cgroups != "hybrid" and environment.details["runtime"] != "runc":
+            parts.append("crun")
+        if not in_podman and "podman" not in context.machine.manifest.engines:
+            parts.append("podman")
+    return _install(parts, "users enter a machine-wide container through this", context, TREES_OWNER)
 
 
 def acl_rule(entries: str) -> str:

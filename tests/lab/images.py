@@ -17,6 +17,12 @@ def install(host, *options, user=USER, **how):
     return host.run(["rocmenv", "install", *options, "--no-host", "--yes"], user=user, **how)
 
 
+def small_release(host):
+    """The variables of a site whose runtime use case is one small library, for tests that build many images."""
+    host.write("/srv/site/small.yaml", "releases: {trixie: {packages: {runtime: [libhsakmt1]}}}\n")
+    return {"ROCMENV_PROFILES": "/srv/site"}
+
+
 def inside(host, command, *options, user=USER, **how):
     return host.run(["rocmenv", "run", *options, "--", "sh", "-c", command], user=user, **how)
 

@@ -1,11 +1,15 @@
 """What the playbooks' modules ask of a container engine and its registry."""
 
+import os
 import resource
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from rocmenv.environments import container
+from rocmenv.environments import container, container_podman, store
+from rocmenv.planning.engines import STORAGE_OWNER
+from tests.environments import world
 
 
 @pytest.mark.parametrize("infinity", [-1, 2**64 - 1], ids=["python-3.14", "python-3.15"])
@@ -26,7 +30,7 @@ def test_podman_gets_no_more_processes_than_can_exist(module_util, monkeypatch, 
     engine = module_util("engine")
     (tmp_path / "pid_max").write_text("32768\n")
     monkeypatch.setattr(resource, "getrlimit", lambda _: own)
-    for module in (engine, container):
+    for module in (module_util("podman"), container_podman):
         monkeypatch.setattr(module, "PID_MAX", str(tmp_path / "pid_max"))
 
     assert f"--ulimit=nproc={given}" in engine.Engine({"engine": ["podman"]}, str(tmp_path)).run_command()
@@ -47,3 +51,40 @@ def test_a_registry_is_asked_where_the_engine_would_pull(module_util, monkeypatc
 
     assert base._pull(engine, {"image": image, "digest": None}, "") is None
     answers.assert_called_once_with(asked)
+
+
+@pytest.mark.parametrize(
+    ("version", "written"), [("3.4.4", False), ("4.3.1", True), ("4.5.1", True), ("4.9.3", False), ("5.4.2", False)]
+)
+def test_only_a_podman_that_would_take_vfs_gets_the_setting(module_util, monkeypatch, tmp_path, version, written):
+    world.write(tmp_path / "bin/podman", f"#!/bin/sh\necho podman version {version}\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    journal, setting = mock.Mock(data={"files": {}}), container_podman.overlay_setting()
+
+    module_util("podman_storage").prefer_overlay(journal)
+
+    assert os.path.exists(setting) == written
+    assert journal.data["files"] == ({setting: [STORAGE_OWNER]} if written else {})
+
+
+def test_a_setting_that_was_edited_stays(module_util, monkeypatch):
+    storage, setting = module_util("podman_storage"), container_podman.overlay_setting()
+    world.write(Path(setting), f"{storage.SETTING}events_logger = 'file'\n")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    journal = mock.Mock(data={"files": {setting: [STORAGE_OWNER]}})
+
+    assert storage.withdraw_setting(journal) == (False, [f"keeping {setting}: it was changed after rocmenv wrote it"])
+    assert os.path.exists(setting)
+    assert journal.data["files"] == {}
+
+
+def test_a_run_gets_the_remedies_that_the_trial_kept(module_util):
+    directory = store.store_directory(store.scopes()[0])
+    os.makedirs(directory)
+    module_util("podman").keep_remedies(directory, ["--ulimit=host", "--cgroup-manager=cgroupfs"])
+
+    command = container.run_command({"engine": "podman"})
+
+    assert [option for option in command if option.startswith("--ulimit")] == ["--ulimit=host"]
+    assert "--cgroup-manager=cgroupfs" in command

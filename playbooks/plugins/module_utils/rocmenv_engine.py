@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import os
-import resource
+import pwd
 import shutil
 from typing import Any
 
-from ansible.module_utils.rocmenv_journal import read_text, write_atomically
+from ansible.module_utils.rocmenv_journal import Journal
+from ansible.module_utils.rocmenv_podman import keep_remedies, kept_remedies, remedies_to_try, run_options
+from ansible.module_utils.rocmenv_podman_storage import prefer_overlay
 from ansible.module_utils.rocmenv_step import StepError, attempt, run
 
 # Only images under this name are rocmenv's. A label would not do, because people's own images inherit labels.
 NAMESPACE = "localhost/rocmenv/"
-PID_MAX = "/proc/sys/kernel/pid_max"
+KFD = "/dev/kfd"
+TRIAL = "/run/rocmenv/trial"
+# What `docker info` says of a daemon that could build an image and not run it for us.
+UNFIT_DOCKERS = {
+    "system=Docker Desktop": "Docker Desktop runs containers in a virtual machine, which has no GPU",
+    "root=/var/snap/": "the Docker snap is confined, and cannot mount rocmenv's files or yours",
+}
 PROXY_VARIABLES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "ftp", "all", "no") for case in (str.lower, str.upper)
 ]
@@ -34,26 +42,37 @@ class Engine:
     def installed(self) -> bool:
         return shutil.which(self.name) is not None
 
-    def start(self) -> list[str]:
+    def start(self, journal: Journal) -> list[str]:
         """Fails unless the engine answers. Returns what the user should know about it."""
         if not self.installed:
             raise self.unusable("it is not installed")
-        notes = self._prefer_overlay() if self.name == "podman" else []
-        field = "{{.Store.GraphDriverName}}" if self.name == "podman" else "{{.Driver}}"
-        done = attempt([*self.command, "info", f"--format={field}"])
-        if done.returncode or "Cannot connect" in done.stdout:
-            raise self.unusable(reason_in(done.stdout))
-        if "vfs" not in done.stdout.split():
+        notes = prefer_overlay(journal) if self.name == "podman" else []
+        described = self.describe()
+        for sign, reason in UNFIT_DOCKERS.items():
+            if sign in described:
+                raise self.unusable(reason)
+        if "vfs" not in described.split():
             return notes
         slow = f"{self.name}'s storage here is vfs, which copies a whole image for each run"
         return [f"{slow}, so rocmenv keeps its own in {self._storage_apart}" if self._store_apart() else slow]
 
-    def unusable(self, reason: str) -> StepError:
+    def describe(self) -> str:
+        """The storage driver and, for Docker, where the daemon runs. Fails unless the engine answers."""
+        docker = "{{.Driver}} system={{.OperatingSystem}} root={{.DockerRootDir}}"
+        fields = "{{.Store.GraphDriverName}}" if self.name == "podman" else docker
+        done = attempt([*self.command, "info", f"--format={fields}"])
+        if done.returncode or "Cannot connect" in done.stdout:
+            raise self.unusable(reason_in(done.stdout))
+        return done.stdout
+
+    def unusable(self, reason: str, unavailable_as: str = "") -> StepError:
         hint = f"check it with: {self.name} info; ROCMENV_ENGINE chooses between podman and docker"
+        directory = f"/run/user/{os.geteuid()}"
+        if self.name == "podman" and os.geteuid() and shutil.which("loginctl") and not os.path.isdir(directory):
+            hint = f"Podman may need {directory}: sudo loginctl enable-linger {pwd.getpwuid(os.geteuid()).pw_name}"
         message = f"{self.name} cannot run containers here: {reason}"
-        return StepError(
-            "engine-unusable", message, hint, refused=True, unavailable=self._step.get("unavailable_as", "")
-        )
+        key = unavailable_as or self._step.get("unavailable_as", "")
+        return StepError("engine-unusable", message, hint, refused=True, unavailable=key)
 
     def call(self, *arguments: str) -> str:
         return run([*self.command, *arguments]).strip()
@@ -69,7 +88,7 @@ class Engine:
     def inspect(self, image: str, template: str) -> str:
         return self.call("image", "inspect", f"--format={template}", image).rpartition("\n")[2]
 
-    def run_command(self, *arguments: str) -> list[str]:
+    def run_command(self, *arguments: str, remedies: list[str] | None = None) -> list[str]:
         """No proxy setting becomes the container's own, because a commit would keep it, password and all."""
         shared = [
             *self.command,
@@ -81,15 +100,29 @@ class Engine:
         ]
         if self.name == "docker":
             return [*shared, *(f"--env={name}=" for name in PROXY_VARIABLES), *arguments]
-        limits = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
-        ceilings = [f"--ulimit={name}={_ulimit(limit)}" for name, limit in limits.items()]
-        return [*shared, "--http-proxy=false", *ceilings, *arguments]
+        return [*shared, *run_options(kept_remedies(self._store) if remedies is None else remedies), *arguments]
 
-    def try_out(self, image: str) -> None:
-        """Starts a container as `rocmenv run` will, so that an engine that cannot is known before a long download."""
-        done = attempt(self.run_command("--rm", "--pid=host", "--uts=host", image, "true"))
-        if done.returncode:
-            raise self.unusable(reason_in(done.stdout))
+    def try_out(self, image: str, scratch: str) -> list[str]:
+        """Starts a container as `rocmenv run` will, so that an engine that cannot is known before a long download.
+
+        Podman gets more tries, with other limits and cgroup settings. Returns notes.
+        """
+        os.makedirs(f"{scratch}/trial/seen")
+        options = ["--rm", "--pid=host", "--uts=host", f"--volume={scratch}/trial:{TRIAL}:ro"]
+        if os.path.exists(KFD):
+            options.append(f"--device={KFD}")
+        check = f"test -d {TRIAL}/seen || ! echo error: its containers do not see the files of this machine"
+        failures = []
+        for remedies in remedies_to_try(self._store) if self.name == "podman" else [[]]:
+            done = attempt(self.run_command(*options, image, "sh", "-c", check, remedies=remedies))
+            if done.returncode:
+                failures.append(reason_in(done.stdout))
+                continue
+            if not failures:
+                return []
+            keep_remedies(self._store, remedies)
+            return [f"Podman is run with {' '.join(remedies) or 'no remedy'} here, after this: {failures[0]}"]
+        raise self.unusable(failures[0], self._step.get("runtime_unavailable_as") or "")
 
     def clear_build(self, repository: str) -> tuple[str, str]:
         """Removes a build's container and directory, and returns their names. The store's lock shows it is over."""
@@ -117,37 +150,9 @@ class Engine:
         shutil.rmtree(self._storage_apart, ignore_errors=True)
         return False
 
-    def _prefer_overlay(self) -> list[str]:
-        """Podman 4 starts a user's storage as vfs. Existing storage, and a choice already made, stay as they are."""
-        home = os.path.expanduser("~")
-        storage = os.path.join(os.environ.get("XDG_DATA_HOME") or f"{home}/.local/share", "containers/storage")
-        settings = os.path.join(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "containers")
-        chosen = {"STORAGE_DRIVER", "CONTAINERS_STORAGE_CONF"} & set(os.environ)
-        files = (storage, f"{settings}/storage.conf", "/etc/containers/storage.conf")
-        if not os.geteuid() or chosen or any(map(os.path.exists, files)) or " 4." not in run(["podman", "--version"]):
-            return []
-        path = f"{settings}/containers.conf.d/rocmenv-overlay.conf"
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        write_atomically(path, '# Written by rocmenv.\n[engine]\nenv = ["STORAGE_DRIVER=overlay"]\n')
-        if self.succeeds("images"):
-            return [
-                f"{path} makes Podman store your images with overlay, since its default here copies them for each run"
-            ]
-        os.unlink(path)
-        shutil.rmtree(storage, ignore_errors=True)
-        return []
-
 
 def reason_in(output: str) -> str:
     """The line of a program's output that says what went wrong."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     errors = [line for line in lines if line.lower().startswith(("e:", "error", "docker:", "dpkg: error", "cannot"))]
     return (errors or lines[-1:] or ["it gave no reason"])[0]
-
-
-def _ulimit(limit: int) -> str:
-    """The caller's own limit, as far as Podman can pass it on. environments/container.py has the reasons."""
-    values = [-1 if value == resource.RLIM_INFINITY else value for value in resource.getrlimit(limit)]
-    if limit == resource.RLIMIT_NPROC and (most := int(read_text(PID_MAX) or 0)):
-        values = [most if value < 0 else min(value, most) for value in values]
-    return ":".join(map(str, values))

@@ -19,6 +19,7 @@ from ansible.module_utils.rocmenv_network import MOUNT, archive_address, machine
 from ansible.module_utils.rocmenv_step import StepError, attempt, run_step
 
 RECIPE = "/run/rocmenv/recipe"
+RESULT = "/run/rocmenv/result"
 HINTS = {
     "lock-unmet": "take the image itself, with rocmenv export and rocmenv import, or install without --locked",
     "package-unknown": "check the spelling of each --package",
@@ -30,7 +31,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     if check_mode:
         # Even a question makes Podman set up its storage, and the plan has this step only for a missing image.
         return {"changed": True}
-    notes = engine.start()
+    notes = engine.start(journal)
     if step["image"] in engine.own_images():
         return {"changed": False}
     if twin := _already_built(engine, step):
@@ -41,7 +42,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     os.makedirs(scratch, mode=0o700)
     try:
         base, base_notes = provide_base(engine, step["base"], repository, scratch)
-        _try_out(engine, base)
+        notes += _try_out(engine, step, base, scratch)
         _build(engine, step, base, container, scratch)
     finally:
         engine.clear_build(repository)
@@ -62,11 +63,13 @@ def _contents(step: dict[str, Any], pins: str) -> str:
     return hashlib.sha256(f"{step['labels']['rocmenv.targets']}\n{pins.strip()}{workloads}".encode()).hexdigest()
 
 
-def _try_out(engine: Engine, base: str) -> None:
+def _try_out(engine: Engine, step: dict[str, Any], base: str, scratch: str) -> list[str]:
     try:
-        engine.try_out(base)
+        return engine.try_out(base, scratch)
     except StepError:
-        engine.drop_base(base)
+        # The trial with the other runtime starts from the same base.
+        if not step.get("runtime_unavailable_as"):
+            engine.drop_base(base)
         raise
 
 
@@ -75,11 +78,14 @@ def _build(engine: Engine, step: dict[str, Any], base: str, container: str, scra
     write_tree(f"{scratch}/recipe", {"build.sh": step["script"], **step["recipe"], **laid_over})
     write_tree(f"{scratch}/machine", machine_files(archive_address(step["base"]["archive"])))
     mounts = [f"--volume={scratch}/recipe:{RECIPE}:ro", f"--volume={scratch}/machine:{MOUNT}:ro"]
+    # The list of packages comes out through a mount. `podman run` may return before the container is cleaned up, and
+    # `podman cp` then reads from a root that is being unmounted. `commit` holds the lock that the clean-up needs.
+    os.mkdir(f"{scratch}/result")
+    mounts.append(f"--volume={scratch}/result:{RESULT}")
     done = attempt(engine.run_command(f"--name={container}", *mounts, base, "sh", f"{RECIPE}/build.sh"))
     if done.returncode:
         raise _explain(step, done.stdout)
-    engine.call("cp", f"{container}:/usr/share/rocmenv/packages", f"{scratch}/packages")
-    with open(f"{scratch}/packages", encoding="utf-8") as packages:
+    with open(f"{scratch}/result/packages", encoding="utf-8") as packages:
         found = {"rocmenv.contents": _contents(step, packages.read()), "rocmenv.base": base.rpartition(":")[2]}
     found["org.opencontainers.image.base.digest"] = f"sha256:{base.rpartition('-')[2]}"
     changes = [f"--change=LABEL {name}={value}" for name, value in {**step["labels"], **found}.items()]

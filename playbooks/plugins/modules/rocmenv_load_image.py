@@ -17,30 +17,39 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     if check_mode:
         return {"changed": True}
     engine = Engine(step, journal.store)
-    notes = engine.start()
+    notes = engine.start(journal)
     if step["image"] in engine.own_images():
         return {"changed": False}
     repository = step["image"].rpartition("/")[0]
     _, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)
     try:
-        with payload(step["bundle"]) as source, open(f"{scratch}/image.tar", "wb") as copy:
-            shutil.copyfileobj(source, copy, CHUNK)
-        done = attempt(["env", f"TMPDIR={scratch}", *engine.command, "load", f"--input={scratch}/image.tar"])
+        _load(engine, step, scratch)
+        notes += _try_out(engine, step["image"], scratch)
     finally:
         engine.clear_build(repository)
+    return {"changed": True, "notes": notes}
+
+
+def _load(engine: Engine, step: dict[str, Any], scratch: str) -> None:
+    with payload(step["bundle"]) as source, open(f"{scratch}/image.tar", "wb") as copy:
+        shutil.copyfileobj(source, copy, CHUNK)
+    done = attempt(["env", f"TMPDIR={scratch}", *engine.command, "load", f"--input={scratch}/image.tar"])
+    os.unlink(f"{scratch}/image.tar")
     loaded = re.search(r"^Loaded image.*\b([0-9a-f]{64})$", done.stdout, re.M)
     if done.returncode or not loaded:
         raise StepError(
             "load-failed", f"{engine.name} cannot load the image: {reason_in(done.stdout)}", "rocmenv prune"
         )
-    engine.call("tag", loaded[1], step["image"])
+    engine.call("tag", f"sha256:{loaded[1]}", step["image"])
+
+
+def _try_out(engine: Engine, image: str, scratch: str) -> list[str]:
     try:
-        engine.try_out(step["image"])
+        return engine.try_out(image, scratch)
     except StepError:
-        engine.succeeds("rmi", step["image"])
+        engine.succeeds("rmi", image)
         raise
-    return {"changed": True, "notes": notes}
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from ansible.module_utils.rocmenv_step import StepError, run_step
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
     engine = Engine(step, journal.store)
     # Saved by its id, it brings no name along.
-    command = [*engine.command, "save", engine.inspect(step["image"], "{{.Id}}").removeprefix("sha256:")]
+    command = [*engine.command, "save", engine.inspect(step["image"], "{{.Id}}")]
     digest = hashlib.sha256()
     with (
         open(step["path"], "xb") as file,

@@ -1,6 +1,7 @@
 """Environments that live in an image.
 
-A record's `details` hold `engine`, `runtime`, `image`, perhaps `lock`, and for a machine-wide one `tree`.
+A record's `details` hold `engine`, `runtime`, `image`, perhaps `lock` and `usual_runtime_fails`, and for a
+machine-wide one `tree`.
 """
 
 import re
@@ -16,12 +17,16 @@ from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.planning import recipe, vendor
 from rocmenv.planning.engines import (
+    STORAGE_OWNER,
     TREES_OWNER,
     choose_engine,
     choose_runtime,
     engine_obstacle,
     plan_engine,
+    plan_entry,
+    runtime_unavailable_as,
     unavailable_as,
+    usual_runtime_fails,
 )
 from rocmenv.planning.holdings import release_step
 from rocmenv.planning.packages import PackageSet, mirrored, names_for
@@ -38,6 +43,7 @@ PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]")
 class BuildImage(Step, frozen=True, kw_only=True, tag="build_image"):
     engine: list[str]
     unavailable_as: str
+    runtime_unavailable_as: str = ""
     image: str
     base: recipe.BaseImage
     recipe: dict[str, str]
@@ -108,7 +114,8 @@ def install(environment: Environment, release: Release, context: Context) -> Con
     if environment.details["engine"] == "docker" or not has_image(environment, context):
         require_engine(environment, context)
     if has_image(environment, context):
-        return plan_engine(environment, context, bootstrap=False)
+        parts = plan_engine(environment, context, bootstrap=False)
+        return parts + plan_entry(environment, context) if context.machine.manifest.namespaces_restricted else parts
     lock = recipe.lock_of(environment)
     base = recipe.base_image(environment, release, context)
     wanted = (
@@ -116,9 +123,10 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         if lock
         else ", ".join(environment.packages + environment.extra_packages)
     )
-    contents = [f"the {environment.usecase} set of ROCm {release.rocm}"] * (not environment.bare)
+    contents = [] if environment.bare else [f"the {environment.usecase} set of ROCm {release.rocm}"]
     contents += environment.workloads
-    contents += [f"{', '.join(environment.extra_packages)} (not in the size)"] * bool(environment.extra_packages)
+    if environment.extra_packages:
+        contents.append(f"{', '.join(environment.extra_packages)} (not in the size)")
     step = BuildImage(
         summary=f"Build an image of {base.suite} with {wanted}",
         reason=f"{' and '.join(contents)}, for {environment.name}",
@@ -128,6 +136,7 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         lands_in="images",
         engine=engine_command(environment.details),
         unavailable_as=unavailable_as(environment.details["engine"], context),
+        runtime_unavailable_as=runtime_unavailable_as(environment, context),
         image=environment.details["image"],
         base=base,
         recipe=recipe.recipe_files(environment, release, context),
@@ -157,17 +166,37 @@ def remove(environment: Environment, context: Context) -> Contribution:
     return parts
 
 
+def remove_setting(context: Context) -> Contribution:
+    """Takes away the setting that rocmenv gave a user's Podman. Removing the last image does so as well."""
+    journal = context.machine.journals.get("user")
+    held = journal and any(STORAGE_OWNER in owners for owners in journal.files.values())
+    if not held and not context.machine.manifest.podman_setting:
+        return Contribution()
+    step = RemoveImages(
+        summary="Remove Podman's setting rocmenv-overlay.conf, unless other images need it",
+        reason="written by rocmenv",
+        scope="user",
+        engine=engine_command({"engine": "podman"}),
+        repository=repository("user", context),
+        images=(),
+        trees=(),
+    )
+    return Contribution(steps=(step,))
+
+
 def share(environment: Environment, context: Context) -> Contribution:
     """An engine keeps root's images from other users, so they get the files as a tree."""
     if environment.scope != "machine":
         return Contribution()
     spaces = context.machine.manifest.space
     apart = len({spaces[place].filesystem for place in ("store", "images") if place in spaces}) > 1
+    # The tree is made of links to the files of the engine's layers, if those are directories on the same file system.
+    driver = context.machine.manifest.docker_driver
+    copied = apart or (environment.details["engine"] == "docker" and driver not in (None, "overlay2"))
     step = UnpackImage(
         summary=f"Unpack the image in {environment.details['tree']}",
         reason=f"so that every user can run {environment.name}",
-        # On one file system the tree is made of links to the engine's files.
-        size=Size(0, environment.disk_mb) if apart and environment.disk_mb else None,
+        size=Size(0, environment.disk_mb) if copied and environment.disk_mb else None,
         lands_in="store",
         engine=engine_command(environment.details),
         image=environment.details["image"],
@@ -187,7 +216,10 @@ def repository(scope: Scope, context: Context) -> str:
 
 def with_image(environment: Environment, engine: str, context: Context) -> Environment:
     image = f"{repository(environment.scope, context)}/{environment.release}:{recipe.recipe_id(environment)}"
-    details = {"engine": engine, "runtime": choose_runtime(engine, environment.scope, context), "image": image}
+    runtime = choose_runtime(engine, environment.scope, context)
+    details: dict[str, object] = {"engine": engine, "runtime": runtime, "image": image}
+    if engine == "podman" and usual_runtime_fails(environment.scope, context):
+        details["usual_runtime_fails"] = True
     if environment.scope == "machine":
         store = context.machine.manifest.stores.get("machine", MACHINE_STORE)
         details["tree"] = f"{store}/trees/{tree_name(engine, image)}"

@@ -5,6 +5,7 @@
 #   pins       if there: every package as "name version sha256", and the image then holds exactly these
 #   workloads.json   if there: what the program in installer/ fetches and builds once the packages are in
 # /run/rocmenv/machine, where it is mounted, holds the building machine's way to the archive. None of it is kept.
+# /run/rocmenv/result, where it is mounted, gets a copy of the list of packages.
 set -eu
 export DEBIAN_FRONTEND=noninteractive LC_ALL=C
 recipe=$(dirname "$0")
@@ -28,6 +29,7 @@ main() {
     apt-get clean
     sed -i -E 's#(://)[^/ ]*@#\1#g' /etc/apt/sources.list.d/*
     rm -rf "$work" /var/lib/apt/lists/* /var/log/apt/* /etc/apt/sources.list.d/snapshot.sources
+    [ ! -d /run/rocmenv/result ] || install -m 644 $result/packages /run/rocmenv/result
 }
 
 use_archive() {

@@ -21,6 +21,9 @@ argument_specs:
             description: What to tell planning if the engine cannot run. Empty for nothing.
             type: str
             required: true
+          runtime_unavailable_as:
+            description: What to tell planning instead if no container starts and another runtime is yet to be tried.
+            type: str
           image:
             description: The name that the image gets.
             type: str
