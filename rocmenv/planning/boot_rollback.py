@@ -11,11 +11,12 @@ from debian.debian_support import version_compare
 
 from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import PackageChange
+from rocmenv.machine.loader import GRUB_FILE
 from rocmenv.machine.model import Kernel, Machine
 from rocmenv.planning.firmware import OWNER as FIRMWARE_OWNER
 from rocmenv.planning.holdings import ON_HOLD, Reversal, is_edited, machine_journal
 from rocmenv.planning.host import BOOT_OWNERS, reboot_pending
-from rocmenv.planning.kernel import GRUB_FILE, boot_by_default, kernel_order
+from rocmenv.planning.kernel import boot_by_default, kernel_order
 from rocmenv.planning.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
@@ -24,6 +25,7 @@ from rocmenv.planning.steps import PrepareBoot
 Changes = Mapping[str, PackageChange]
 
 _IMAGE = re.compile(r"linux-image-(?:unsigned-)?(\d.*?)(?:-unsigned)?")
+_METAPACKAGE = re.compile(r"linux-(image-(?!unsigned)[a-z]|generic|lowlatency|oem).*")
 _FLAVOUR = re.compile(r"-[a-z][a-z\d-]*$")
 _SERIES = re.compile(r"\d+\.\d+")
 # How Debian and Ubuntu mark a build for one of their releases, and a backport to it.
@@ -35,7 +37,7 @@ def kernels_brought(changes: Changes, machine: Machine) -> list[Kernel]:
     """The installed kernels that can go: those that the changes added, and their metapackage's updates."""
     on_hold = {name for name, package in machine.apt.packages.items() if package.held}
     # A metapackage that must stay as it is needs its kernel.
-    if any(name.startswith("linux-") and not _IMAGE.fullmatch(name) for name in on_hold & changes.keys()):
+    if any(map(_METAPACKAGE.fullmatch, on_hold & changes.keys())):
         return []
     return [
         kernel
@@ -207,9 +209,20 @@ def _is_ours(kernel: Kernel, changes: Changes, machine: Machine) -> bool:
     by_hand = not package.automatic and any(each.automatic for each in packages.values())
     if by_hand and kernel.package not in {*changes, *machine_journal(machine).packages}:
         return False
+    if kernel.package not in changes and not _began_line(changes):
+        return False
     return any(
         _same_line(f"{release} {version}", f"{kernel.release} {package.version}")
         for release, version in _earlier_images(kernel, changes).items()
+    )
+
+
+def _began_line(changes: Changes) -> bool:
+    """Whether they added a metapackage, or moved one to another line. Otherwise its updates would have come anyway."""
+    return any(
+        change.after and not (change.before and _same_line(f"{name} {change.before}", f"{name} {change.after}"))
+        for name, change in changes.items()
+        if _METAPACKAGE.fullmatch(name)
     )
 
 

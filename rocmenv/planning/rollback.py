@@ -8,6 +8,7 @@ import msgspec
 from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import Run
+from rocmenv.machine.loader import GRUB_FILE
 from rocmenv.machine.model import Machine
 from rocmenv.planning.boot_rollback import (
     is_for_other_suite,
@@ -30,7 +31,6 @@ from rocmenv.planning.holdings import (
     with_edited_notes,
 )
 from rocmenv.planning.host import BOOT_OWNERS
-from rocmenv.planning.kernel import GRUB_FILE
 from rocmenv.planning.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.lifecycle import drop_environment, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan

@@ -130,6 +130,17 @@ def test_the_next_ubuntus_kernel_of_the_same_series_stays(tmp_path):
     assert meta in steps_of(plan, RemovePackages)[0].keep
 
 
+def test_a_security_update_of_the_owners_own_kernel_line_stays(tmp_path):
+    versions = {f"6.12.{patch}+deb13-amd64": f"6.12.{patch}-1" for patch in (40, 90, 107)}
+    files = with_kernels(MachineFiles(tmp_path, kernel=None).package(META, "6.12.107-1"), versions, NEXT)
+    changes = {
+        "linux-image-6.12.90+deb13-amd64": added("6.12.90-1"),
+        META: PackageChange(before="6.12.40-1", after="6.12.90-1", owner=KERNEL, kept="/meta.deb"),
+    }
+    plan = plan_rollback(context(files.journal(Journal(runs=(run(packages=changes),)))))
+    assert changed(plan) == ({"linux-image-6.12.90+deb13-amd64"}, set())
+
+
 def test_another_flavour_of_the_same_build_stays_with_the_headers_that_they_share(tmp_path):
     cloud, common = "6.12.107+deb13-cloud-amd64", "linux-headers-6.12.107+deb13-common"
     files = with_kernels(MachineFiles(tmp_path, kernel=None), {cloud: "6.12.107-1", NEXT: "6.12.107-1"}, cloud)
