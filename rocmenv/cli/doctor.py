@@ -11,7 +11,7 @@ import typer
 
 from rocmenv.catalog.diagnosis import Knowledge, load_knowledge
 from rocmenv.catalog.load import load_catalog
-from rocmenv.cli.options import DryRun, Json, Root, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Root, Yes
 from rocmenv.cli.output import STYLES, console, print_json, say
 from rocmenv.doctor.diagnose import diagnose
 from rocmenv.doctor.findings import FIX, Finding, Patient
@@ -42,6 +42,7 @@ def command(
     only: Only = None,
     remove: Remove = None,
     root: Root = None,
+    if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -68,7 +69,9 @@ def command(
         plan = plan_repairs(
             Patient(machine, catalog, knowledge.landmarks, read_context(root).request), causes, removals
         )
-        plan, applied = carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+        plan, applied = carry_out(
+            plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused, local=root is None
+        )
         conclude(plan, applied=applied, as_json=False)
         fields = plan_fields(plan, applied=applied)
         machine = read_inspected(catalog, open_root(root)) if applied else machine

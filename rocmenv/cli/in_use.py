@@ -25,10 +25,16 @@ def with_users(plan: Plan, *, refuse: bool) -> Plan:
         message = f"what this removes is in use by {describe_users(users)}"
         if refuse:
             raise RefusedError("in-use", f"nothing was changed: {message}", "wait for those programs, or end them")
-        notes.append(Note("in-use", "warning", f"{message}. They may fail; --if-unused refuses instead"))
+        notes.append(Note("in-use", "warning", f"{message}. {_consequence(removals)}; --if-unused refuses instead"))
     if running.is_partial and removals.is_shared:
         if refuse:
             hint = "leave out --if-unused" if os.geteuid() == 0 else "run the same command with sudo"
             raise RefusedError(UNSEEN.id, f"nothing was changed: {UNSEEN.message}", hint)
         notes.append(UNSEEN)
     return msgspec.structs.replace(plan, notes=(*plan.notes, *notes))
+
+
+def _consequence(removals: Removals) -> str:
+    if removals.images and not (removals.directories or removals.packages):
+        return "An image stays while it is in use, and `rocmenv prune` removes it later"
+    return "They may fail"

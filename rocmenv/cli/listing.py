@@ -11,6 +11,7 @@ from rocmenv.environments import store
 from rocmenv.environments.external import external_records
 from rocmenv.environments.select import is_present, select_if_any
 from rocmenv.environments.store import Record
+from rocmenv.environments.venvs import venv_fault
 from rocmenv.errors import RocmenvError
 
 
@@ -36,7 +37,12 @@ def command(
         problems.append(problem)
     for message in dict.fromkeys(f"{problem.message}; {problem.hint}" for problem in problems):
         say(message, "warning")
-    marked = [record | {"current": bool(selection and selection.record == record)} for record in records]
+    marked = [
+        record | {"current": bool(selection and selection.record == record), "fault": venv_fault(record)}
+        for record in records
+    ]
+    for record in (record for record in marked if record["fault"]):
+        say(f"{record['name']} {record['fault']}; rebuild it: rocmenv install --name {record['name']}", "warning")
     if as_json:
         print_json({"environments": marked})
     elif marked:
@@ -48,7 +54,11 @@ def command(
 
 def _row(record: Record) -> tuple[str, ...]:
     release, rocm = record["release"], record["rocm"]
-    remarks = ["external"] * record["external"] + ["files missing"] * (not is_present(record))
+    remarks = ["external"] if record["external"] else []
+    if record["fault"]:
+        remarks.append("broken")
+    elif not is_present(record):
+        remarks.append("files missing")
     return (
         "*" if record["current"] else "",
         record["name"],

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rocmenv.cli.changes import confirm_and_apply, read_context
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
 from rocmenv.cli.output import say
 from rocmenv.environments.container_image import build_is_left, stored_images
 from rocmenv.environments.store import scan, store_directory
@@ -13,13 +13,13 @@ from rocmenv.planning.prune import Leftovers, plan_prune
 from rocmenv.planning.request import Context
 
 
-def command(dry_run: DryRun = False, yes: Yes = False, as_json: Json = False) -> None:
+def command(if_unused: IfUnused = False, dry_run: DryRun = False, yes: Yes = False, as_json: Json = False) -> None:
     """Free the images and caches that rocmenv made and no environment uses."""
     context = read_context()
     leftovers = find_leftovers(context)
     cached = Path(store_directory(context.own_scope), "cache", "build").rglob("*")
     plan = plan_prune(leftovers, sum(path.lstat().st_size for path in cached if path.is_file()), context)
-    confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+    confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
 
 
 def find_leftovers(context: Context) -> dict[str, Leftovers]:

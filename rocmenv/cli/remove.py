@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import confirm_and_apply, read_context
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import select
 from rocmenv.planning.workloads.changes import plan_remove
@@ -16,6 +16,7 @@ from rocmenv.planning.workloads.changes import plan_remove
 def command(
     workloads: Annotated[list[str], typer.Argument(metavar="WORKLOAD...", help="As `rocmenv add --list` names them.")],
     name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
+    if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -23,4 +24,6 @@ def command(
     """Take workloads out of an environment."""
     context = read_context()
     environment = msgspec.convert(select(name, os.environ).record, Environment)
-    confirm_and_apply(plan_remove(environment, workloads, context), dry_run=dry_run, yes=yes, as_json=as_json)
+    confirm_and_apply(
+        plan_remove(environment, workloads, context), dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused
+    )

@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import carry_out_best, conclude, read_context
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import select
 from rocmenv.planning.request import asking
@@ -18,6 +18,7 @@ from rocmenv.planning.upgrade import plan_upgrade
 def command(
     name: Annotated[str | None, typer.Argument(metavar="[ENV]", help="By default the current environment.")] = None,
     rocm: Annotated[str | None, typer.Option(metavar="RELEASE", help="By default the best for its cards.")] = None,
+    if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -25,5 +26,5 @@ def command(
     """Move an environment to a newer release that still serves its cards."""
     context = asking(read_context(), release=rocm)
     planner = functools.partial(plan_upgrade, msgspec.convert(select(name, os.environ).record, Environment))
-    plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json)
+    plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
     conclude(plan, applied=applied, as_json=as_json)

@@ -19,12 +19,13 @@ from rocmenv.planning.access import plan_access
 from rocmenv.planning.checks import assemble
 from rocmenv.planning.driver_removal import RemoveDriver, installed_driver, without_driver
 from rocmenv.planning.firmware import plan_firmware
-from rocmenv.planning.holdings import count_packages, machine_journal
+from rocmenv.planning.holdings import count_packages, list_packages, machine_journal
 from rocmenv.planning.host import BOOT_OWNERS
 from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.repairs import FAILED_DRIVER, FinishDpkg, KeepPackages, SetAside
 from rocmenv.planning.request import Request
+from rocmenv.planning.stale_sources import plan_sources
 from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SetGroups
 from rocmenv.planning.suitability import kernel_notes, rejects
 from rocmenv.planning.workloads.steps import restore_workloads
@@ -49,6 +50,7 @@ def plan_repairs(patient: Patient, only: Collection[str] = (), removals: Collect
 
     # apt may not start before bad sources are gone, DKMS not before stale trees are, and nothing before dpkg is whole.
     parts = _files(signs) + _sources({place: each.evidence.text for place, each in broken.items()}, patient)
+    parts += plan_sources(patient.context) if "apt-source-outdated" in causes else Contribution()
     parts += _copies(driver, going, patient, sources_stay=not broken)
     uses_dpkg = (
         driver or going or causes & {"dpkg-unfinished", "cxx-headers-missing", "firmware-missing", "firmware-bad"}
@@ -78,7 +80,7 @@ def _steps(*steps: Step) -> Contribution:
 
 
 def _removal(kind: str, names: tuple[str, ...]) -> Contribution:
-    summary, reason = f"Remove {PARTS[kind]} ({count_packages(names)})", f"you gave --remove {kind}"
+    summary, reason = f"Remove {PARTS[kind]} ({list_packages(names)})", f"you gave --remove {kind}"
     return _steps(RemovePackages(summary=summary, reason=reason, owner=f"{OWNER}-{kind}", remove=names))
 
 

@@ -9,6 +9,7 @@ import os
 
 from rocmenv.environments.store import Record, store_directory
 
+LOST = "has lost its virtual environment"
 MOVED = "was installed in a store that has since moved"
 
 
@@ -25,7 +26,7 @@ def venv_fault(record: Record) -> str | None:
     if os.path.isdir(set_aside_as(venv)):
         return "has a virtual environment whose rebuild is not finished"
     if not os.path.isdir(venv):
-        return "has lost its virtual environment"
+        return LOST
     if record["prefix"].startswith(f"{venv}/") and not os.path.isdir(record["prefix"]):
         return "has lost ROCm's tree from its virtual environment"
     return _python_fault(venv)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import archives, sources
+from . import added, archives, sources
 from .running import InstallError, delete, run
 from .wheels import TOOLS, Venv, project_of
 
@@ -20,7 +20,10 @@ BROUGHT = "rocmenv-brought.json"
 
 
 def converge(plan: dict[str, Any]) -> list[str]:
-    """Returns what the user should be told."""
+    """Returns what the user should be told.
+
+    A rebuild's plan also has `earlier_venv`, `rocm_index`, and in `finish_again` the workloads whose paths changed.
+    """
     root = Path(plan["root"])
     scratch = root / ".scratch"
     delete(scratch)
@@ -34,8 +37,14 @@ def converge(plan: dict[str, Any]) -> list[str]:
     try:
         with _restored_on_failure(venv.path):
             notes += venv.prepare() if uses_python else []
+            earlier = Path(plan["earlier_venv"]) if plan.get("earlier_venv") and venv.site else None
+            if earlier:
+                added.keep_settings(earlier, venv)
             _take_out(leaving, [home for home in homes if home not in new], venv)
             _install_all(homes, venv, scratch, plan)
+            outcome = earlier and added.restore(earlier, _read(earlier / BROUGHT, []), venv, plan["rocm_index"])
+        if outcome:
+            notes += added.retire(outcome, venv)
     except BaseException:
         for home in new:
             delete(home)
@@ -109,8 +118,9 @@ def _install(
     projects = _projects(recipe, home)
     if not (set(pins) <= set(venv.pins(["*"])) and projects <= venv.versions().keys()) or receipt is None:
         _install_wheels(recipe, home, venv, [*held, *pins, *plan["locked"]])
-    if receipt is None:
+    if receipt is None or workload["name"] in plan.get("finish_again", ()):
         _finish(recipe, home, venv, plan)
+    if receipt is None:
         pins = venv.pins(recipe["guard"])
         owned = [name for name in map(project_of, pins) if name in projects]
         (home / RECEIPT).write_text(json.dumps({"pins": pins, "projects": sorted(projects), "owned": owned}))
@@ -132,6 +142,7 @@ def _install_wheels(recipe: dict[str, Any], home: Path, venv: Venv, pins: list[s
 
 def _finish(recipe: dict[str, Any], home: Path, venv: Venv, plan: dict[str, Any]) -> None:
     if recipe["wheels"] and venv.site:
+        delete(home / "site-packages")
         (home / "site-packages").symlink_to(venv.site)
     for name, line in recipe["launchers"].items():
         launcher = home / "bin" / name

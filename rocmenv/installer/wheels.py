@@ -40,7 +40,7 @@ class Venv:
         return next(self.path.glob("lib/python3*/site-packages"), None)
 
     def versions(self) -> dict[str, str]:
-        return {name: each.version for name, each in self._distributions().items()}
+        return {name: each.version for name, each in distributions(self.path).items()}
 
     def prepare(self) -> list[str]:
         """Makes it if it is not there. Returns what the user should be told."""
@@ -59,10 +59,10 @@ class Venv:
             return [f"{' and '.join(missing)} could not be fetched, so the environment has none of its own"]
         return []
 
-    def install(self, wheels: dict[str, Any], home: Path, pins: Iterable[str]) -> None:
+    def install(self, wheels: dict[str, Any], home: Path, pins: Iterable[str], options: Sequence[str] = ()) -> None:
         (self._scratch / "pins").write_text("".join(f"{pin}\n" for pin in pins))
         # uv splits this option at spaces, so the file is named from its own directory.
-        command = [*self._pip("install"), f"--directory={self._scratch}", "--constraint=pins"]
+        command = [*self._pip("install"), f"--directory={self._scratch}", "--constraint=pins", *options]
         command += [f"--requirement={home / wheels['file']}"] if wheels["file"] else []
         # Addresses go by variable, since they may hold a password.
         variables = _own_index()
@@ -99,25 +99,27 @@ class Venv:
 
     def needed_by(self, names: Iterable[str]) -> set[str]:
         """These and all that they may import. An extra counts, since nothing records whether it was asked for."""
-        distributions = self._distributions()
+        present = distributions(self.path)
         needed: set[str] = set()
         waiting = list(names)
         while waiting:
             name = waiting.pop()
-            if name in distributions and name not in needed:
+            if name in present and name not in needed:
                 needed.add(name)
-                waiting += map(project_of, distributions[name].requires or ())
+                waiting += map(project_of, present[name].requires or ())
         return needed
-
-    def _distributions(self) -> dict[str, importlib.metadata.Distribution]:
-        found = map(importlib.metadata.PathDistribution, self.path.glob("lib/python3*/site-packages/*.dist-info"))
-        return {project_of(each.metadata["Name"]): each for each in found if each.read_text("METADATA")}
 
     def _command(self) -> list[str]:
         return [*self._uv, "--no-progress", "--color=never", f"--cache-dir={self._scratch / 'cache'}"]
 
     def _pip(self, verb: str) -> list[str]:
         return [*self._command(), "pip", verb, f"--python={self.path / 'bin/python'}"]
+
+
+def distributions(venv: Path) -> dict[str, importlib.metadata.Distribution]:
+    """By project. They are read as files, so the environment's Python need not work."""
+    found = map(importlib.metadata.PathDistribution, sorted(venv.glob("lib/python3*/site-packages/*.dist-info")))
+    return {project_of(each.metadata["Name"]): each for each in found if each.read_text("METADATA")}
 
 
 def project_of(requirement: str) -> str:

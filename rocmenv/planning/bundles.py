@@ -9,6 +9,7 @@ from rocmenv.environments.bundle import Manifest
 from rocmenv.environments.container import engine_command
 from rocmenv.environments.record import Environment
 from rocmenv.environments.store import is_name
+from rocmenv.environments.venvs import LOST
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.planning.access import plan_access
 from rocmenv.planning.activation import activation_steps
@@ -19,8 +20,10 @@ from rocmenv.planning.holdings import is_satisfied
 from rocmenv.planning.kinds import container, venv
 from rocmenv.planning.kinds.registry import KINDS
 from rocmenv.planning.lifecycle import put_environment, record_step, unknown_release
+from rocmenv.planning.outdated import venv_fault
 from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import MB, Contribution, Note, Plan, Step
+from rocmenv.planning.rebuild import RebuildVenv
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes import kernel_faults
 from rocmenv.planning.steps import InstallPackages, Payload
@@ -102,7 +105,9 @@ def _plan_on_host(
     olds = directories_of(manifest.environment, manifest.origin.store)
     moves = dict(zip(olds, directories_of(draft, store_of(draft, context)), strict=True))
     environment = _moved(draft, moves)
-    if earlier and earlier != environment:
+    # Unpacking over a broken virtual environment would lose what was added to it.
+    is_broken = earlier and venv_fault(earlier, context.machine) not in (None, LOST)
+    if earlier and (earlier != environment or is_broken):
         raise _name_taken(draft.name)
     size_mb = manifest.payload_bytes // MB
     unpack = UnpackFiles(
@@ -117,7 +122,7 @@ def _plan_on_host(
     online = put_environment(environment, earlier, context)
     parts = Contribution(notes=online.notes)
     for step in online.steps:
-        if isinstance(step, (venv.InstallWheels, SetWorkloads)):
+        if isinstance(step, (venv.InstallWheels, SetWorkloads, RebuildVenv)):
             step = unpack
         elif isinstance(step, InstallPackages):
             # A source that cannot be reached would only break `apt update`.

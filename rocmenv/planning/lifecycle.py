@@ -8,6 +8,7 @@ from rocmenv.planning.activation import activation_steps, deactivation_steps
 from rocmenv.planning.history import unfinished_predecessor
 from rocmenv.planning.kinds.registry import KINDS
 from rocmenv.planning.plan import Contribution, Note
+from rocmenv.planning.rebuild import with_rebuild
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import SaveRecord
 from rocmenv.planning.workloads.bare import release_for
@@ -17,7 +18,7 @@ from rocmenv.planning.workloads.steps import add_workloads, drop_workloads
 def put_environment(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
     """The earlier one goes only when its successor is whole and listed."""
     steps = _install_rocm(environment, earlier, context) + add_workloads(environment, earlier, context)
-    steps += activation_steps(environment, context)
+    steps = with_rebuild(steps, environment, earlier, context) + activation_steps(environment, context)
     if environment == earlier:
         return steps + finish_replacing(environment, context)
     if earlier and _sheds_own_workloads(environment, earlier):

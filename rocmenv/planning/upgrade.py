@@ -6,6 +6,7 @@ from rocmenv.planning.checks import assemble, require_known_system
 from rocmenv.planning.choice import describe, require_route, route_notes
 from rocmenv.planning.history import predecessor_in_other_store
 from rocmenv.planning.lifecycle import drop_environment, finish_replacing, put_environment, unknown_release
+from rocmenv.planning.mending import fault_of
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context, asking
 from rocmenv.planning.routes import Route, release_label, requested_releases, requested_routes
@@ -30,6 +31,9 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
         # Under the same title the journal carries on with the interrupted run.
         title += f" to {environment.release}" * bool(parts.steps)
         parts += Contribution(notes=() if parts.steps else _why_it_stays(environment, context))
+        if fault := fault_of(environment, context):
+            message = f"{environment.name} {fault}; repair it: rocmenv install --name {environment.name}"
+            parts += Contribution(notes=(Note("environment-outdated", "warning", message),))
         return assemble("upgrade", title, parts, context.machine, environments=(environment,))
     successor = describe(route, environment.name, environment, context)
     _require_free_name(successor, environment, context)

@@ -14,8 +14,8 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     venv = directory_in(journal, "venvs", step["directory"])
     changed = os.path.lexists(venv)
     if not check_mode:
-        # A killed workload installer leaves these, and its next run would put the first back over a new environment.
-        for ending in ("before", "unfinished"):
+        # A killed workload installer or rebuild leaves these, and its next run would take them for the new one's.
+        for ending in ("before", "unfinished", "rebuilding"):
             delete_tree(os.path.join(os.path.dirname(venv), f".{step['directory']}.{ending}"))
         delete_tree(venv)
     return {"changed": changed}

@@ -1,43 +1,27 @@
-"""Runs the workload installer, which is the same program that runs inside an image."""
+"""Installs those of an environment's workloads that are missing, and removes all others."""
 
 from __future__ import annotations
 
-import json
-import os
-import tempfile
 from typing import Any
 
 from ansible.module_utils.rocmenv_directories import delete_tree
+from ansible.module_utils.rocmenv_installer import require_ours, run_installer
 from ansible.module_utils.rocmenv_journal import Journal
-from ansible.module_utils.rocmenv_network import write_tree
-from ansible.module_utils.rocmenv_step import StepError, attempt, run_step
+from ansible.module_utils.rocmenv_step import StepError, run_step
 
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
-    plan = {**step["plan"], "uv": [step["python"], "-I", "-m", "uv"]}
+    plan = step["plan"]
     for path in (plan["root"], plan["venv"]):
-        _require_ours(path, journal)
+        require_ours(path, journal)
     if check_mode:
         return {"changed": True}
-    with tempfile.TemporaryDirectory(prefix="rocmenv-") as directory:
-        write_tree(directory, {**step["installer"], "plan.json": json.dumps(plan)})
-        done = attempt([step["python"], "-E", "-s", "-B", "-m", "installer", "plan.json"], cwd=directory)
     try:
-        answer = json.loads(done.stdout.strip().rpartition("\n")[2])
-    except ValueError:
-        raise StepError("workload-failed", "the workload installer stopped unexpectedly") from None
-    if done.returncode:
+        return {"changed": True, "notes": run_installer(step, plan)}
+    except StepError:
         if step["discard_on_failure"]:
             delete_tree(plan["venv"])
-        raise StepError(answer["code"], answer["message"], answer["hint"], unavailable=answer["unavailable"])
-    return {"changed": True, "notes": answer["notes"]}
-
-
-def _require_ours(path: str, journal: Journal) -> None:
-    """The path comes from a record, which must not be able to point a deletion anywhere else."""
-    folder, _, rest = os.path.relpath(path, journal.store).partition("/")
-    if folder not in ("workloads", "venvs") or not rest:
-        raise StepError("foreign-file", f"refusing to change {path}, which is not rocmenv's", refused=True)
+        raise
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
+from rocmenv.doctor.checks import environments
 from rocmenv.doctor.checks.installations import Installation, environment_of, installations
-from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, reinstalling, setting_evidence, unsetting
+from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, setting_evidence, unsetting
 from rocmenv.environments.record import Environment
 from rocmenv.machine.inspection.model import LOADER_PATH, Setting, Torch
 from rocmenv.machine.inspection.trees import SYSTEM_PREFIX
@@ -19,7 +20,7 @@ def observe(patient: Patient) -> Iterator[Observation]:
     yield from _mixtures(vendors, patient)
     yield from _search_paths(vendors, patient)
     yield from _torches(patient)
-    yield from _environments(patient)
+    yield from environments.observe(patient)
     for package in missing_headers(patient):
         gcc = max(patient.machine.system.gcc_versions)
         evidence = Evidence(
@@ -139,17 +140,3 @@ def _uninstalling(directory: str) -> str | None:
     if prefix.startswith(SYSTEM_PREFIX) or prefix.endswith("/.local"):
         return None
     return f"{shlex.quote(prefix + '/bin/python')} -m pip uninstall torch torchvision torchaudio"
-
-
-def _environments(patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
-    prefixes = {tree.prefix for tree in patient.inspection.trees}
-    for each in (each for each in machine.environments if not each.external):
-        needed = list(each.packages) if each.kind == "system" else []
-        needed += [name for build in each.builds.values() for name in build.packages if each.kind != "container"]
-        gone = [name for name in dict.fromkeys(needed) if name not in machine.apt.packages]
-        gone += [each.prefix] * (each.kind == "venv" and bool(each.prefix) and each.prefix not in prefixes)
-        gone += [image for image in machine.manifest.missing_images if image == each.details.get("image")]
-        if gone:
-            evidence = Evidence(f"{each.name} lacks {', '.join(gone)}")
-            yield Observation("environment-broken", "error", evidence, reinstalling(each))

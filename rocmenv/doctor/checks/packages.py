@@ -12,6 +12,7 @@ from rocmenv.planning.checks import require_known_system
 from rocmenv.planning.driver_removal import installed_driver
 from rocmenv.planning.holdings import machine_journal
 from rocmenv.planning.plan import Severity
+from rocmenv.planning.stale_sources import stale_files
 from rocmenv.planning.steps import owner_of
 from rocmenv.planning.vendor import location
 
@@ -27,6 +28,7 @@ def observe(patient: Patient) -> Iterator[Observation]:
         for each in evidence or [Evidence("dpkg was interrupted", "/var/lib/dpkg/updates")]:
             yield Observation("dpkg-unfinished", "error", each, FIX, fixable=True)
     yield from _system(patient)
+    yield from _stale_files(patient)
     yield from _sources(patient)
     yield from _origins(patient)
     yield from _graphics(patient)
@@ -113,17 +115,27 @@ def _system(patient: Patient) -> Iterator[Observation]:
     for each in (each for each in patient.machine.environments if each.external):
         release = patient.catalog.releases.get(each.rocm) if each.channel == "amd" else None
         if release and system.base not in release.systems:
-            text = f"ROCm {each.rocm} is built for {', '.join(release.systems)}, and this is {system.base}"
+            text = (
+                f"ROCm {each.rocm} is built for {', '.join(release.systems)}, and this is {system.base or system.name}"
+            )
             remedy = f"rocmenv install --rocm {release.name} --container"
             yield Observation("os-release-unsupported", "warning", Evidence(text, each.prefix), remedy)
+
+
+def _stale_files(patient: Patient) -> Iterator[Observation]:
+    for stale in stale_files(patient.context):
+        evidence = Evidence(f"it is for {stale.system}, and this system is {patient.machine.system.base}", stale.path)
+        yield Observation("apt-source-outdated", "warning", evidence, FIX, fixable=True)
 
 
 def _sources(patient: Patient) -> Iterator[Observation]:
     foreign, seen = foreign_sources(patient), dict[tuple[str, str], list[VendorSource]]()
     has_packages = foreign_rocm(patient) or installed_driver(patient.context) or vendor_graphics(patient)
     is_abandoned = patient.landmarks.installer in patient.machine.apt.packages and not has_packages
+    stale = {each.path for each in stale_files(patient.context)}
+    current = (source for source in patient.inspection.sources if source.path not in stale)
     # Of two that are alike, rocmenv's own stays, and then one whose key is in order.
-    for source in sorted(patient.inspection.sources, key=lambda each: (each in foreign, bool(_flaw(each, patient)))):
+    for source in sorted(current, key=lambda each: (each in foreign, bool(_flaw(each, patient)))):
         earlier = seen.setdefault((location(source.uri), source.suite), [])
         signs: list[tuple[str, Severity, str]] = list(filter(None, [_flaw(source, patient)]))
         if earlier:

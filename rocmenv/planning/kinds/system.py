@@ -5,21 +5,23 @@ import msgspec
 from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
 from rocmenv.environments.record import Environment
+from rocmenv.errors import RefusedError
 from rocmenv.planning import coexistence
-from rocmenv.planning.holdings import is_satisfied, release_step
-from rocmenv.planning.packages import USECASES, names_for
-from rocmenv.planning.plan import Contribution
+from rocmenv.planning.holdings import holds_anything, is_satisfied, release_step
+from rocmenv.planning.outdated import is_for_hosts, lost_packages, why_unpackaged
+from rocmenv.planning.packages import USECASES, PackageSet, names_for
+from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.sources import package_set
-from rocmenv.planning.steps import InstallPackages, owner_of
+from rocmenv.planning.steps import InstallPackages, RemovePackages, owner_of
 
 
 def offered(release: Release) -> bool:
-    return any(_for_hosts(release, system) for system in release.systems)
+    return any(is_for_hosts(release, system) for system in release.systems)
 
 
 def obstacle(release: Release, context: Context) -> str | None:
-    if not _for_hosts(release, context.system.name):
+    if not is_for_hosts(release, context.system.name):
         return f"it has no packages for {context.machine.system.name}"
     if context.machine.manifest.privilege == "none":
         return "it needs root, and you have no sudo"
@@ -34,9 +36,9 @@ def describe(draft: Environment, release: Release, context: Context) -> Environm
 
 
 def install(environment: Environment, release: Release, context: Context) -> Contribution:
-    wanted = package_set(environment, release, context.system, context)
+    wanted, notes = _wanted(environment, release, context)
     if environment in context.machine.environments and is_satisfied(wanted, context.machine):
-        return Contribution()
+        return Contribution(notes=notes)
     step = InstallPackages(
         summary=f"Install {', '.join(wanted.names)}",
         reason=f"the {environment.usecase} set of ROCm {release.rocm}, for {environment.name}",
@@ -45,20 +47,47 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         owner=owner_of(environment),
         package_set=wanted,
     )
-    return Contribution(steps=(step,))
+    return Contribution(steps=(step,), notes=notes)
 
 
 def remove(environment: Environment, context: Context) -> Contribution:
     owner = owner_of(environment)
     if any(other.kind == environment.kind and owner_of(other) == owner for other in context.machine.environments):
         return Contribution()
+    successors = (each for each in context.machine.environments if each.name == environment.name)
+    if environment.channel == "distro" and any(
+        (each.kind, each.channel) == ("system", "distro") for each in successors
+    ):
+        return _hand_over(environment, context)
     return release_step(owner, f"only {environment.name} needed them", context.machine)
 
 
-def _for_hosts(release: Release, system: str) -> bool:
-    """Another suite of the distribution's archive would move the whole host, so that belongs in a container."""
-    repository = release.systems.get(system)
-    return repository is not None and bool(repository.url or not repository.suite)
+def _hand_over(environment: Environment, context: Context) -> Contribution:
+    """The successor has claimed what it needs of the same packages. The rest are the system upgrade's leftovers."""
+    step = RemovePackages(
+        summary=f"Give up the claim on {environment.release}'s packages",
+        reason="`apt-get autoremove` clears those that nothing needs any more",
+        owner=owner_of(environment),
+        remove=(),
+    )
+    return Contribution(steps=(step,) if holds_anything(step.owner, context.machine) else ())
+
+
+def _wanted(environment: Environment, release: Release, context: Context) -> tuple[PackageSet, tuple[Note, ...]]:
+    """After a distribution upgrade a release may have no source here. It stays for as long as its packages do."""
+    if reason := why_unpackaged(environment, context):
+        message = f"{environment.name} {reason}"
+        if lost := lost_packages(environment, context):
+            hint = f"move it to a release that has: rocmenv upgrade {environment.name}"
+            raise RefusedError("no-route", f"{message}, so {', '.join(lost)} cannot be installed", hint)
+        note = Note("environment-outdated", "warning", f"{message}; to move on: rocmenv upgrade {environment.name}")
+        return PackageSet(packages=environment.packages + environment.extra_packages), (note,)
+    wanted = package_set(environment, release, context.system, context)
+    namesakes = (each for each in context.machine.environments if each.name == environment.name)
+    if release.channel == "distro" and any(why_unpackaged(each, context) for each in namesakes):
+        # The names are the same in both suites, and the upgrade may have kept some back.
+        wanted = msgspec.structs.replace(wanted, upgrade=wanted.names)
+    return wanted, ()
 
 
 def _size_to_go(environment: Environment, release: Release, context: Context) -> Size | None:

@@ -6,6 +6,7 @@ from rocmenv.catalog.releases import Release, Wheels
 from rocmenv.environments.record import Environment
 from rocmenv.planning.coexistence import host_packages
 from rocmenv.planning.holdings import machine_journal, release_step
+from rocmenv.planning.limits import why_no_apt
 from rocmenv.planning.packages import PackageSet, mirrored, names_for
 from rocmenv.planning.plan import Contribution, Note, Step
 from rocmenv.planning.request import Context
@@ -60,8 +61,15 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         and environment.prefix not in context.machine.manifest.missing_prefixes
     ):
         return Contribution()
+    # The wheels come first: they are the likelier to fail, and then leave nothing behind.
+    return Contribution(steps=(wheels_step(environment, release, context),)) + _from_the_host(
+        environment, release, context
+    )
+
+
+def wheels_step(environment: Environment, release: Release, context: Context) -> InstallWheels:
     wheels = _wheels(release)
-    step = InstallWheels(
+    return InstallWheels(
         summary=f"Install {', '.join(environment.packages)} in a virtual environment",
         reason=f"AMD's wheels of ROCm {release.rocm}, for {environment.name}",
         scope=environment.scope,
@@ -73,8 +81,6 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         root_command=wheels.root_command,
         link=TREE_LINK,
     )
-    # The wheels come first: they are the likelier to fail, and then leave nothing behind.
-    return Contribution(steps=(step,)) + _from_the_host(environment, release, context)
 
 
 def remove(environment: Environment, context: Context) -> Contribution:
@@ -86,6 +92,7 @@ def remove(environment: Environment, context: Context) -> Contribution:
         summary=f"Delete the virtual environment of {environment.name}, and any package that you added to it",
         reason="nothing else uses it",
         scope=environment.scope,
+        deletes=(path_of(environment, context.machine.manifest.stores.get(environment.scope, UNKNOWN_STORE)),),
         directory=_directory(environment),
     )
     parts = Contribution(steps=(step,))
@@ -108,7 +115,8 @@ def _from_the_host(environment: Environment, release: Release, context: Context)
     missing = tuple(name for name in needed if not context.machine.apt.installed(name))
     is_own = environment.scope == "user"
     may_ask = context.machine.manifest.privilege != "none" and not (is_own and context.request.kind == "venv")
-    if may_ask and context.request.host:
+    no_apt = why_no_apt(context)
+    if may_ask and context.request.host and not no_apt:
         step = InstallPackages(
             summary=f"Install {', '.join(needed)}",
             reason="the wheels' compiler and libraries take these from the host",
@@ -119,6 +127,8 @@ def _from_the_host(environment: Environment, release: Release, context: Context)
         shared = not is_own and any(name in machine_journal(context.machine).packages for name in needed)
         return Contribution(steps=(step,) if missing or shared else ())
     message = f"the wheels need more of the host; as an administrator: apt-get install {' '.join(missing)}"
+    if no_apt:
+        message = f"the wheels need {', '.join(missing)} of the host, but {no_apt}. A container would bring its own"
     return Contribution(notes=(Note("cxx-headers-missing", "warning", message),) if missing else ())
 
 

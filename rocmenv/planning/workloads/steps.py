@@ -16,7 +16,7 @@ from rocmenv.planning.plan import Contribution, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages, owner_of
 from rocmenv.planning.workloads.payload import installer_files, installer_plan
-from rocmenv.planning.workloads.placement import has_recipes, has_wheels, root_of
+from rocmenv.planning.workloads.placement import has_recipes, has_wheels, paths_of, root_of
 
 
 class SetWorkloads(Step, frozen=True, kw_only=True, tag="set_workloads"):
@@ -53,7 +53,9 @@ def add_workloads(environment: Environment, earlier: Environment | None, context
         summary = "; ".join(deeds)
         size = Size(sum(each.download_mb for each in fetched.values()), sum(each.disk_mb for each in fetched.values()))
         step = _set_step(environment, summary[0].upper() + summary[1:], f"for {environment.name}", context)
-        parts += Contribution(steps=(msgspec.structs.replace(step, size=size, discard_on_failure=earlier is None),))
+        deletes = _directories(gone, earlier, context) if earlier else ()
+        step = msgspec.structs.replace(step, size=size, deletes=deletes, discard_on_failure=earlier is None)
+        parts += Contribution(steps=(step,))
     elif earlier and earlier.prefix in context.machine.manifest.missing_prefixes:
         parts += restore_workloads(environment, context)
     return parts
@@ -68,7 +70,8 @@ def drop_workloads(earlier: Environment, successor: Environment | None, context:
         # ROCm's virtual environment goes whole, so nothing need be taken out of it.
         emptied = msgspec.structs.replace(earlier, builds={}, bare=True)
         summary = f"Delete {', '.join(earlier.workloads)}"
-        parts += Contribution(steps=(_set_step(emptied, summary, f"only {earlier.name} needed that", context),))
+        step = _set_step(emptied, summary, f"only {earlier.name} needed that", context)
+        parts += Contribution(steps=(msgspec.structs.replace(step, deletes=(step.plan["root"],)),))
     kept = {_owner(name, successor, context) for name in successor.builds} if successor else set()
     for name in earlier.builds:
         owner = _owner(name, earlier, context)
@@ -94,6 +97,17 @@ def _set_step(environment: Environment, summary: str, reason: str, context: Cont
         plan=installer_plan(environment, store_of(environment, context), context.request.mirror),
         installer=installer_files(),
     )
+
+
+def _directories(names: list[str], environment: Environment, context: Context) -> tuple[str, ...]:
+    """Where these workloads have their files."""
+    found = []
+    for name in names:
+        paths = paths_of(name, environment, store_of(environment, context))
+        found.append(paths["home"])
+        if environment.builds[name].recipe.wheels:
+            found.append(paths["venv"])
+    return tuple(found)
 
 
 def _install_packages(

@@ -1,0 +1,66 @@
+"""Plans the rebuild of a virtual environment that a new Python or a moved home has broken."""
+
+from typing import Any
+
+import msgspec
+
+from rocmenv.environments.record import Environment
+from rocmenv.environments.venvs import MOVED
+from rocmenv.planning.kinds.venv import InstallWheels, wheels_step
+from rocmenv.planning.outdated import venv_fault, why_unpackaged
+from rocmenv.planning.plan import Contribution, Step
+from rocmenv.planning.request import Context
+from rocmenv.planning.workloads.payload import installer_files, installer_plan
+from rocmenv.planning.workloads.placement import has_wheels, root_of, venv_of
+from rocmenv.planning.workloads.steps import SetWorkloads, store_of
+
+# The inputs of install_wheels, but for the directory.
+WHEEL_FIELDS = ("index", "requirements", "expected", "root_command", "link")
+
+
+class RebuildVenv(Step, frozen=True, kw_only=True, tag="rebuild_venv"):
+    """Does the work of InstallWheels and SetWorkloads in one step, so that a failure of either loses nothing."""
+
+    wheels: dict[str, Any]
+    plan: dict[str, Any]
+    installer: dict[str, str]
+    finish_again: tuple[str, ...]
+    predecessor: str | None = None
+
+
+def with_rebuild(
+    parts: Contribution, environment: Environment, earlier: Environment | None, context: Context
+) -> Contribution:
+    """`parts` install ROCm and the workloads. Where the earlier files are broken, a rebuild takes over their share."""
+    if earlier is None or earlier.scope != environment.scope:
+        return parts
+    store = store_of(environment, context)
+    fault, predecessor = venv_fault(earlier, context.machine), None
+    if root_of(earlier, store) != root_of(environment, store):
+        # Workloads follow their environment to this system's release, and what was added to them comes along.
+        follows = earlier.kind == environment.kind and has_wheels(earlier) and has_wheels(environment)
+        fault, predecessor = why_unpackaged(earlier, context) if follows else None, venv_of(earlier, store)
+    if not fault:
+        return parts
+    holds_rocm = environment.kind == "venv" and not environment.bare
+    wheels = wheels_step(environment, context.catalog.releases[environment.release], context) if holds_rocm else None
+    changes = [step for step in parts.steps if isinstance(step, SetWorkloads) and step.size is not None]
+    if holds_rocm or has_wheels(environment):
+        summary = f"Rebuild the virtual environment of {environment.name}, and install again what you added to it"
+    else:
+        summary = f"Renew the paths in the workloads of {environment.name}"
+    step = RebuildVenv(
+        summary=". ".join([summary, *(each.summary for each in changes)]),
+        reason=f"{environment.name} {fault}",
+        scope=environment.scope,
+        size=changes[0].size if changes else None,
+        lands_in="store",
+        deletes=(venv_of(environment, store), *(path for each in changes for path in each.deletes)),
+        wheels={name: getattr(wheels, name) for name in WHEEL_FIELDS} if wheels else {},
+        plan=installer_plan(environment, store, context.request.mirror),
+        installer=installer_files(),
+        finish_again=tuple(name for name, build in environment.builds.items() if build.recipe.wheels or fault == MOVED),
+        predecessor=predecessor,
+    )
+    others = (each for each in parts.steps if not isinstance(each, InstallWheels | SetWorkloads))
+    return msgspec.structs.replace(parts, steps=(*others, step))
