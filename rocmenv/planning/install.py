@@ -18,6 +18,7 @@ from rocmenv.planning.holdings import release_step
 from rocmenv.planning.host import cards_on_own_driver, plan_host
 from rocmenv.planning.kernel import choose_kernel
 from rocmenv.planning.lifecycle import put_environment
+from rocmenv.planning.mending import with_repairs
 from rocmenv.planning.plan import Contribution, Plan
 from rocmenv.planning.request import Context, asking
 from rocmenv.planning.routes import best_route
@@ -47,14 +48,16 @@ def plan_install(context: Context) -> Plan:
     if engines.ANY_ENGINE in context.request.unavailable and not _holds_container(choices, context):
         for owner in (engines.TREES_OWNER, engines.OWNER):
             parts += release_step(owner, "no container can run here", context.machine)
-    subject = ", ".join(choice.environment.name for choice in choices)
+    environments = tuple(choice.environment for choice in choices)
+    parts, repaired = with_repairs(parts, environments, context)
+    subject = ", ".join(each.name for each in environments + repaired)
     return assemble(
         "install",
         f"install {subject or 'the host layer for ' + ', '.join(target.name for target in selection.targets)}",
         parts,
         context.machine,
         driver=driver,
-        environments=tuple(choice.environment for choice in choices),
+        environments=environments + repaired,
         alternatives=tuple(label for choice in choices for label in choice.alternatives),
     )
 
