@@ -1,42 +1,40 @@
 """Takes out of a capture what identifies a person or a computer, and keeps it readable as the same machine.
 
-Places that are known to hold such things are rewritten first. Then user and host names are replaced wherever else
-they stand, unless a name is also a word that the machine's description needs, as a user called "ubuntu" is.
+Addresses, sources and kernel parameters keep only what allowed.py lists. Then user and host names are replaced wherever
+else they stand, unless a name is also a word that the machine's description needs, as a user called "ubuntu" is.
 """
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
 from rocmenv.catalog.model import Catalog
 from rocmenv.errors import RocmenvError
+from rocmenv.machine.allowed import Addresses, kept_command_line, kept_module_options, sources_text
 from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.inspection.read import read_inspected
 from rocmenv.machine.journal import Journal
-from rocmenv.machine.model import Machine, Manifest
+from rocmenv.machine.model import AptSource, Machine, Manifest
 from rocmenv.machine.root import MemoryRoot, Node, Root
-from rocmenv.machine.stores import MANIFEST
+from rocmenv.machine.sources import LISTS_DIRECTORY, PARTS_DIRECTORY
+from rocmenv.machine.stores import JOURNAL_COPY, MANIFEST, MAX_JOURNAL_MB
+from rocmenv.passwords import PRIVATE
 
 Nodes = dict[str, Node]
 
 PERSONAL_IDS = range(1000, 65534)
-# Kernel parameters whose values bear on a GPU. Any other may name a disk, a host or an address.
-_TELLING_PARAMETER = re.compile(
-    r"(amdgpu|radeon|(amd)?ttm|amdkfd|vfio[\w-]*|firmware_class)\..*|(amd_|intel_)?iommu.*|pci(e_\w+)?|.*blacklist"
-    r"|mem_encrypt|lockdown"
-)
-_PARAMETER = re.compile(r'(?<!\S)([^\s="]+)=((?:[^\s"]|"[^"]*")*)')
+KEPT_RUNS = 100
 # File system, machine and boot ids, GPU UUIDs, and volume serial numbers in GRUB's entries for Windows.
 _SERIAL_NUMBER = re.compile(
     r"(?<![0-9A-Za-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}|(?<=GPU-)[0-9a-f]{16}"
     r"|(?<=efi-)[0-9A-F]{4}-[0-9A-F]{4}|(?<=chain-)[0-9A-F]{8,16})(?![0-9A-Za-z])"
 )
-_URL = re.compile(r"""(?<![\w+.-])([a-z][\w+.-]{0,20}://)([^\s"]{0,500}@)?([^\s/:"'?]*)([^\s"'?]*)(\?[^\s"']*)?""")
-_TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]*[A-Za-z0-9]{16}[\w-]*")
-_PRIVATE_HOST = re.compile(r"[\d.]+|[^.]+|.*\.(local|lan|home|corp|internal|intranet|localdomain|arpa|ts\.net)")
+# In JSON a line ends with a backslash and a letter.
+_URL = re.compile(r"""(?<![\w+.-])[a-z][\w+.-]{0,20}://[^\s"\\]*|(?<=URIs: )[^\s"\\]+""")
 
 
 class Redacted(NamedTuple):
@@ -47,10 +45,12 @@ class Redacted(NamedTuple):
 def redact(catalog: Catalog, nodes: Nodes, source: Root) -> Redacted:
     """`source` is the machine itself, which knows the names to look for."""
     machine = _read(catalog, nodes)
-    names = _names(source, machine, nodes)
+    names = _names(source, machine)
     nodes = nodes | _without_accounts(machine, nodes, names) | _without_parameters(nodes)
+    nodes = _without_addresses(machine, nodes | _without_unread(machine, nodes), Addresses(catalog))
+    nodes = {path: node for path, node in nodes.items() if not re.match(r"/opt/(?!rocm|amdgpu)", path) or node.content}
     serial_numbers: dict[str, str] = {}
-    nodes = _rewrite(nodes, lambda text: _without_secrets(text, serial_numbers))
+    nodes = _rewrite(nodes, lambda text: _without_identities(text, serial_numbers))
     machine = _read(catalog, nodes)
     common = set(_words(msgspec.json.encode((catalog, machine.system)).decode().lower()))
     for name in sorted(names, key=len, reverse=True):
@@ -59,22 +59,20 @@ def redact(catalog: Catalog, nodes: Nodes, source: Root) -> Redacted:
     return Redacted(nodes, machine)
 
 
-def _names(source: Root, machine: InspectedMachine, nodes: Nodes) -> dict[str, str]:
-    """What to put in place of each user name, host name and token."""
+def _names(source: Root, machine: InspectedMachine) -> dict[str, str]:
+    """What to put in place of each user name and host name."""
     accounts = re.findall(r"(?m)^([^:\n]+):[^:\n]*:(\d{1,10}):", source.text("/etc/passwd"))
     users = [machine.manifest.account.name] if machine.manifest.account else []
     users += [name for name, uid in accounts if int(uid) in PERSONAL_IDS]
-    users += [user for journal in machine.journals.values() for run in journal.runs for user in run.memberships]
+    runs = [run for journal in machine.journals.values() for run in journal.runs]
+    users += [user for run in runs for user in (*run.memberships, *run.left_groups)]
     users += [service.user for service in machine.inspection.services if service.user not in service.unit]
     own = [source.text(path).strip() for path in ("/proc/sys/kernel/hostname", "/etc/hostname")]
     own += " ".join(re.findall(r"(?m)^127\.0\.1\.1\s+([^#\n]*)", source.text("/etc/hosts"))).split()
     # LVM doubles the hyphens in a volume group's name, which Debian's installer takes from the host's.
     hosts = [form for name in own for form in (name, *name.split(".", 1), name.split(".")[0].replace("-", "--"))]
-    urls = [url for node in nodes.values() for url in _URL.finditer(_as_text(node) or "")]
-    hosts += [url[3] for url in urls if _PRIVATE_HOST.fullmatch(url[3]) and url[3] not in ("localhost", "127.0.0.1")]
-    tokens = [part for url in urls for part in url[4].split("/") if len(part) < 256 and _TOKEN.fullmatch(part)]
     names: dict[str, str] = {}
-    for stand_in, found in (("token", tokens), ("host", hosts), ("user", users)):
+    for stand_in, found in (("host", hosts), ("user", users)):
         unique = dict.fromkeys(filter(None, found))
         names |= {name: f"{stand_in}{index + 1 if index else ''}" for index, name in enumerate(unique)}
     return names
@@ -100,8 +98,12 @@ def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> 
         changed[path] = Node("file", "".join(f"{name}:x:{gid}:\n" for name, gid in groups.items()).encode())
     for scope, journal in machine.journals.items():
         runs = tuple(
-            replace(run, memberships={names[user]: added for user, added in run.memberships.items()})
-            for run in journal.runs
+            replace(
+                run,
+                memberships={names[user]: groups for user, groups in run.memberships.items()},
+                left_groups={names[user]: groups for user, groups in run.left_groups.items()},
+            )
+            for run in journal.runs[-KEPT_RUNS:]
         )
         if path := root.resolve(f"{manifest.stores[scope]}/journal.json"):
             changed[path] = _json_file(replace(journal, runs=runs))
@@ -109,29 +111,72 @@ def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> 
 
 
 def _without_parameters(nodes: Nodes) -> Nodes:
-    def blank(line: str) -> str:
-        module = "".join(re.findall(r"^\s*options\s+(\S+)", line))
-
-        def judge(match: re.Match[str]) -> str:
-            name = f"{module}.{match[1]}" if module else match[1]
-            harmless = _TELLING_PARAMETER.fullmatch(name) or re.fullmatch(r"\d{0,10}|on|off|[YyNn]", match[2])
-            return match.group() if harmless else f"{match[1]}=redacted"
-
-        # What follows -- is for init, and no business of the kernel's.
-        return _PARAMETER.sub(judge, re.sub(r" -- .*", "", line))
-
     texts = {path: _as_text(node) for path, node in nodes.items() if path == "/proc/cmdline" or "/modprobe.d/" in path}
     return {
-        path: Node("file", "".join(map(blank, text.replace("\\\n", "").splitlines(keepends=True))).encode())
+        path: Node("file", (kept_command_line if path == "/proc/cmdline" else kept_module_options)(text).encode())
         for path, text in texts.items()
         if text and nodes[path].kind == "file" and "rocmenv" not in path
     }
 
 
-def _without_secrets(text: str, serial_numbers: dict[str, str]) -> str:
+def _without_unread(machine: Machine, nodes: Nodes) -> Nodes:
+    """Nothing of a private file of ours but its address, and of a damaged file only that it is damaged."""
+    root = MemoryRoot("", nodes)
+    texts = {
+        path: PRIVATE for path, text in machine.own_files.items() if text.startswith(PRIVATE) and "URIs" not in text
+    }
+    for each in machine.damage:
+        if root.data(each.path, limit_mb=MAX_JOURNAL_MB):
+            texts[each.path] = "?\n"
+        copy = f"{each.path.rpartition('/')[0]}/{JOURNAL_COPY}"
+        if each.part == "journal" and root.exists(copy):
+            texts[copy] = '{"runs": []}\n' if each.has_copy else "?\n"
+    return {real: Node("file", text.encode()) for path, text in texts.items() if (real := root.resolve(path))}
+
+
+def _without_addresses(machine: Machine, nodes: Nodes, addresses: Addresses) -> Nodes:
+    """Others' sources are written anew, and apt's lists take the names that go with the new addresses."""
+    root = MemoryRoot("", nodes)
+    sources = {each: addresses.kept_source(each) for each in machine.apt.sources}
+    files = ["/etc/apt/sources.list", *(f"{PARTS_DIRECTORY}/{name}" for name in root.names(PARTS_DIRECTORY))]
+    anew: Nodes = {}
+    for path in (path for path in files if path not in machine.own_files and root.data(path)):
+        entries = [sources[each] for each in machine.apt.sources if each.path == path]
+        anew[root.resolve(path) or path] = Node("file", sources_text(path, entries).encode())
+    lists = root.resolve(LISTS_DIRECTORY)
+    for source, kept_source in sources.items():
+        for name in ("InRelease", "Release"):
+            if data := root.data(f"{lists}/{_list_stem(source)}{name}"):
+                origin, codename = (
+                    re.search(rf"^{field}: *(.*)", data.decode(), re.M) for field in ("Origin", "Codename")
+                )
+                text = f"Origin: {addresses.kept_name(origin[1].lower())}\n" if origin else ""
+                text += f"Codename: {addresses.kept_name(codename[1])}\n" if codename else ""
+                anew[f"{lists}/{_list_stem(kept_source)}{name}"] = Node("file", text.encode())
+
+    def kept(url: re.Match[str]) -> str:
+        # Records and their copies in the journal hold the addresses of the profiles' recipes.
+        is_recipes = re.search(
+            r'"(url|checksums|(extra_)?index|find_links)": ?"$', url.string[url.start() - 20 : url.start()]
+        )
+        return url[0] if is_recipes and url[0].split("/")[2] in addresses.vendors else addresses.kept(url[0])
+
+    def rewritten(path: str, node: Node) -> Node:
+        text = _as_text(node) if node.kind == "file" and not path.startswith("/sys/") else None
+        return node if text is None else Node("file", _URL.sub(kept, text).encode())
+
+    others = (path for path in nodes if path not in anew and not path.startswith(f"{lists}/"))
+    return {path: rewritten(path, nodes[path]) for path in others} | anew
+
+
+def _list_stem(source: AptSource) -> str:
+    address = re.sub(r"^[\w+.-]+:(//([^/]*@)?)?", "", unquote(source.uri)).rstrip("/")
+    return f"{address}/dists/{source.suite}/".replace("_", "%5f").replace("~", "%7e").replace("/", "_")
+
+
+def _without_identities(text: str, serial_numbers: dict[str, str]) -> str:
     """Equal numbers get equal stand-ins, so that a journal's boot id still tells whether a reboot is due."""
     text = _SERIAL_NUMBER.sub(lambda match: serial_numbers.setdefault(match[0], f"id{len(serial_numbers) + 1}"), text)
-    text = _URL.sub(r"\1\3\4", text)
     return re.sub(r"""(?<![\w.-])(/home|/media|/run/media)/(?!cdrom)[^/\s"':]+""", r"\1/user", text)
 
 
