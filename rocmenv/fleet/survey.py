@@ -17,7 +17,7 @@ from rocmenv.machine.inspection.read import read_inspected
 from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import Root
-from rocmenv.passwords import without_passwords
+from rocmenv.passwords import PRIVATE, without_passwords
 from rocmenv.planning.plan import Plan, Step
 from rocmenv.planning.steps import InstallPackages, WriteFiles
 
@@ -67,7 +67,11 @@ def plan_as_diff(plan: Plan, own_files: dict[str, str]) -> str:
             files = dict(step.package_set.files)
             lines += [f"+ {package}\n" for package in step.package_set.packages]
         for path, text in files.items():
-            lines += unified_diff(own_files.get(path, "").splitlines(True), (text or "").splitlines(True), path, path)
+            before, after = own_files.get(path, ""), text or ""
+            if before.startswith(PRIVATE) or after.startswith(PRIVATE):
+                lines += [f"{path} changes; it holds a secret, and is not shown\n"] if before != after else []
+            else:
+                lines += unified_diff(before.splitlines(True), after.splitlines(True), path, path)
     return without_passwords("".join(lines))
 
 

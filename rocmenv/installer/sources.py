@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from .running import NETWORK_HINT, InstallError, attempt, run
 
@@ -28,24 +30,42 @@ def build(source: dict[str, Any], home: Path, scratch: Path, variables: Mapping[
 
 def _check_out(source: dict[str, Any], tree: Path, mirror: str | None) -> None:
     """A commit's id is a hash of its files and of its submodules' ids, so git itself verifies what arrives."""
-    url, commit = source["url"], source["commit"]
+    commit = source["commit"]
+    # Every user can read a program's arguments, so a mirror's password goes by variable.
+    url, login = _login_apart(source["url"])
+    mirror = mirror and _login_apart(mirror)[0]
+    settings = GIT_SETTINGS
+    if login:
+        header = f"Authorization: Basic {base64.b64encode(unquote_to_bytes(login)).decode()}"
+        count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        settings = settings | {
+            "GIT_CONFIG_COUNT": str(count + 1),
+            f"GIT_CONFIG_KEY_{count}": f"http.{mirror or url}.extraHeader",
+            f"GIT_CONFIG_VALUE_{count}": header,
+        }
     run(["git", "init", "--quiet", tree])
     git = ["git", "-C", str(tree), "-c", "transfer.fsckObjects=true"]
     # Submodules name their own addresses.
     rewrite = ["-c", f"url.{mirror.rstrip('/')}/.insteadOf=https://"] if mirror else []
     fetch = [*git, "fetch", "--quiet", "--no-tags"]
-    done = attempt([*fetch, "--depth=1", url, commit], GIT_SETTINGS)
+    done = attempt([*fetch, "--depth=1", url, commit], settings)
     if done.returncode and "shallow" in done.stdout:
         # A mirror of plain files can only hand over whole branches.
-        done = attempt([*fetch, url, "+refs/*:refs/mirrored/*"], GIT_SETTINGS)
+        done = attempt([*fetch, url, "+refs/*:refs/mirrored/*"], settings)
     if done.returncode:
         raise _unreachable(url, done.stdout)
     if attempt([*git, "checkout", "--quiet", "--detach", commit]).returncode:
         raise InstallError("checksum", f"{url} does not have the commit {commit}", "bring the mirror up to date")
     if source["submodules"]:
-        done = attempt([*git, *rewrite, "submodule", "update", "--init", "--", *source["submodules"]], GIT_SETTINGS)
+        done = attempt([*git, *rewrite, "submodule", "update", "--init", "--", *source["submodules"]], settings)
         if done.returncode:
             raise _unreachable(url, done.stdout)
+
+
+def _login_apart(url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    login, _, host = parts.netloc.rpartition("@")
+    return (parts._replace(netloc=host).geturl(), login if ":" in login else f"{login}:") if login else (url, "")
 
 
 def _unreachable(url: str, output: str) -> InstallError:

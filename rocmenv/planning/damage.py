@@ -23,6 +23,8 @@ class MendStore(Step, frozen=True, kw_only=True, tag="mend_store"):
     path: str
     has_copy: bool = False
     bad_runs: tuple[int, ...] = ()
+    # Each owner's packages and files, for the machine's journal.
+    needs: dict[str, list[str]] | None = None
 
 
 def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -> None:
@@ -30,12 +32,9 @@ def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -
     _refuse(each for each in machine.damage if each.part in ("directory", "journal") and each.scope in scopes)
 
 
-def require_every_record(machine: Machine, scope: Scope) -> None:
-    """For a command that removes what no record names."""
-    _refuse(each for each in machine.damage if each.part == "record" and each.scope == scope and not each.has_copy)
-
-
-def with_store_care(parts: Contribution, environments: tuple[Environment, ...], machine: Machine) -> Contribution:
+def with_store_care(
+    action: str, parts: Contribution, environments: tuple[Environment, ...], machine: Machine
+) -> Contribution:
     """Refuses a plan that needs a damaged journal, and adds what the plan can mend on its way."""
     if any(isinstance(step, MendStore) for step in parts.steps):
         return parts
@@ -43,24 +42,18 @@ def with_store_care(parts: Contribution, environments: tuple[Environment, ...], 
     has_packages = any(
         build.packages for each in environments if each.kind != "container" for build in each.builds.values()
     )
-    require_journals(machine, ALL_SCOPES if has_packages else {step.scope for step in parts.steps})
+    needs_both = has_packages or action == "rollback" or (action == "uninstall" and len(environments) != 1)
+    require_journals(machine, ALL_SCOPES if needs_both else {step.scope for step in parts.steps})
     saved = {(step.scope, step.name) for step in parts.steps if isinstance(step, SaveRecord)}
-    needed = {(each.scope, each.name) for each in environments} - saved
-    records = [each for each in machine.damage if each.part == "record"]
+    needed = {(each.scope, each.name) for each in environments} | saved
+    records = (each for each in machine.damage if each.part == "record" and may_mend(each, machine))
     on_the_way = [each for each in records if (each.scope, each.name) in needed]
-    left = [each for each in machine.damage if each not in records or (each.scope, each.name) not in needed | saved]
+    left = [each for each in machine.damage if each not in on_the_way]
     notes = tuple(Note(CAUSE, "warning", f"{each.message}; mend it with: {MEND_STORE}") for each in left)
     steps = (*(mending_step(each, machine) for each in on_the_way), *parts.steps)
     return Contribution(
         steps=_with_hiding(steps, machine), notes=parts.notes + notes, reboot=parts.reboot, relogin=parts.relogin
     )
-
-
-def plan_mending(machine: Machine) -> Contribution:
-    """Mends each store that this user may change: directories first, and a journal before the records in it."""
-    order = ("directory", "journal", "record", "default")
-    damage = sorted(machine.damage, key=lambda each: (each.scope, order.index(each.part)))
-    return Contribution(steps=tuple(mending_step(each, machine) for each in damage if may_mend(each, machine)))
 
 
 def may_mend(damage: Damage, machine: Machine) -> bool:

@@ -1,16 +1,18 @@
 """Runs the playbook against this machine. As `python -m`, it is the child that sudo starts, with its job on stdin."""
 
-import fcntl
+import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from rocmenv.errors import RocmenvError
+from rocmenv.provision.locks import Turn
 from rocmenv.resources import shipped_directory
 
 ADMIN_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -30,8 +32,9 @@ def run_job(job: dict[str, Any]) -> int:
     """Applies `job["handover"]`, with the play's events on stdout."""
     os.umask(0o022)
     print(json.dumps({"event": "started"}), flush=True)
+    turn = Turn(job["handover"])
     if not job["check"]:
-        _queue_for(Path(job["handover"]["run"]["store"]))
+        turn.wait()
     playbooks = shipped_directory("playbooks")
     with tempfile.TemporaryDirectory(prefix="rocmenv-") as scratch:
         plan_file = Path(scratch, "plan.json")
@@ -49,20 +52,26 @@ def run_job(job: dict[str, Any]) -> int:
         ]  # fmt: skip
         environment = _environment(job["environment"], playbooks, scratch)
         with subprocess.Popen(
-            command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT
+            command,
+            cwd=scratch,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         ) as play:
+            assert play.stdout
+            _pass_on(play.stdout, turn)
             return play.wait()
 
 
-def _queue_for(store: Path) -> None:
-    """Whole plays take turns, so that two commands do not interleave their steps. The lock ends with the process."""
-    store.mkdir(parents=True, exist_ok=True)
-    lock = os.open(store / "play.lock", os.O_CREAT | os.O_RDWR, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        print("Waiting for another rocmenv command to finish.", file=sys.stderr, flush=True)
-        fcntl.flock(lock, fcntl.LOCK_EX)
+def _pass_on(events: IO[bytes], turn: Turn) -> None:
+    for line in events:
+        if found := re.match(rb'{"event": "task", .*"step": (\d+)}', line):
+            turn.on_step(int(found[1]))
+        # The play goes on to its end if the command has been killed.
+        with contextlib.suppress(OSError):
+            sys.stdout.buffer.write(line)
+            sys.stdout.buffer.flush()
 
 
 def _environment(carried: dict[str, str], playbooks: Path, scratch: str) -> dict[str, str]:

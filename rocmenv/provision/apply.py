@@ -18,10 +18,12 @@ from typing import IO, Any
 
 from rocmenv.environments.store import store_directory
 from rocmenv.errors import RefusedError, RocmenvError
+from rocmenv.passwords import without_passwords
 from rocmenv.planning.plan import Plan, Step
 from rocmenv.provision.activity import listening
 from rocmenv.provision.ansible import ansible_playbook
 from rocmenv.provision.handover import handover
+from rocmenv.provision.locks import caller
 
 # sudo drops these, and a machine behind a proxy reaches nothing without them.
 CARRIED_SUFFIXES = ("_PROXY", "_CA_BUNDLE")
@@ -51,6 +53,7 @@ def apply_plan(
         to_terminal = stack.enter_context(listening(on_activity)) if on_activity else {}
         follower = _Follower(log, on_step)
         for steps, data in zip(batches, handovers, strict=True):
+            data["run"]["caller"] = caller()
             try:
                 _run_child({"handover": data, "environment": _carried() | to_terminal, "check": check}, steps, follower)
             finally:
@@ -96,7 +99,7 @@ class _Follower:
     def _write(self, text: str) -> None:
         # A full disk is the step's to report.
         with contextlib.suppress(OSError):
-            self.log.write(text)
+            self.log.write(without_passwords(text))
             self.log.flush()
 
 

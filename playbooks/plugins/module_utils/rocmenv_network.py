@@ -11,6 +11,7 @@ import tempfile
 from urllib.parse import unquote
 
 from ansible.module_utils.rocmenv_engine import PROXY_VARIABLES
+from ansible.module_utils.rocmenv_secrets import public_address
 from ansible.module_utils.rocmenv_step import run
 
 TRUST_STORE = "/etc/ssl/certs/ca-certificates.crt"
@@ -42,9 +43,9 @@ def trust_store() -> str:
 
 
 def passwords() -> str:
-    """In the form of apt's auth.conf, with those that the machine's sources hold in their addresses."""
+    """In the form of apt's auth.conf, with those in the addresses of the machine's sources and of ROCMENV_MIRROR."""
     sources = _joined(["/etc/apt/sources.list", *glob.glob("/etc/apt/sources.list.d/*")])
-    inline = re.findall(r"(https?)://([^\s:/@]+):([^\s/]*)@(\S+)", sources)
+    inline = re.findall(r"(https?)://([^\s:/@]+):([^\s/]*)@(\S+)", f"{sources}\n{os.environ.get('ROCMENV_MIRROR', '')}")
     entries = [
         f"machine {way}://{place} login {unquote(name)} password {unquote(word)}\n" for way, name, word, place in inline
     ]
@@ -55,6 +56,7 @@ def machine_files(archive: str | None) -> dict[str, str]:
     """The directory that build.sh looks for at MOUNT."""
     exported = {name: os.environ[name] for name in PROXY_VARIABLES if name in os.environ}
     exported |= {"APT_CONFIG": f"{MOUNT}/apt.conf", "archive": archive or ""}
+    exported["public_archive"] = public_address(archive) if archive else ""
     return {
         "settings": "".join(f"export {name}={shlex.quote(value)}\n" for name, value in exported.items()),
         "apt.conf": apt_settings(f"{MOUNT}/authorities.crt") + f'Dir::Etc::netrc "{MOUNT}/auth.conf";\n',

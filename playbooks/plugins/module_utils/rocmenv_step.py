@@ -5,8 +5,8 @@ Modules run under the target's Python, so they use the standard library alone.
 
 from __future__ import annotations
 
+import contextlib
 import os
-import re
 import subprocess
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,6 +15,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.rocmenv_activity import Activity
 from ansible.module_utils.rocmenv_edits import adopt_undigested
 from ansible.module_utils.rocmenv_journal import Journal, JournalError
+from ansible.module_utils.rocmenv_locks import Lock
+from ansible.module_utils.rocmenv_secrets import without_secrets
 
 # Output is parsed, and nobody is there to answer a question.
 QUIET = {"LC_ALL": "C", "LANGUAGE": "C", "DEBIAN_FRONTEND": "noninteractive", "APT_LISTCHANGES_FRONTEND": "none"}
@@ -28,26 +30,32 @@ class StepError(Exception):
     """`refused` says that the step changed nothing. `unavailable` names a source that planning should avoid."""
 
     def __init__(self, code: str, message: str, hint: str = "", *, refused: bool = False, unavailable: str = ""):
-        # An address may hold a mirror's password.
-        message = re.sub(r"//[^/\s]*@", "//", message)
+        message, hint, unavailable = map(without_secrets, (message, hint, unavailable))
         super().__init__(message)
         self.fields = {"code": code, "msg": message, "hint": hint, "refused": refused, "unavailable": unavailable}
 
 
-def run_step(apply: Callable[[dict[str, Any], Journal, bool], dict[str, Any]]) -> None:
+def run_step(apply: Callable[[dict[str, Any], Journal, bool], dict[str, Any]], *, reads_journal: bool = True) -> None:
     """Calls `apply(step, journal, check_mode)` under the store's lock. It returns `changed`, and perhaps `notes`."""
     module = AnsibleModule(
         argument_spec={"step": {"type": "dict", "required": True}, "run": {"type": "dict", "required": True}},
         supports_check_mode=True,
     )
+    run, uses_engine = module.params["run"], "engine" in module.params["step"] and not module.check_mode
     try:
-        with Journal(module.params["run"], read_only=module.check_mode) as journal:
+        with (
+            # A build gives up the journal's lock, and keeps this one.
+            Lock(run, "engine.lock").held() if uses_engine else contextlib.nullcontext(),
+            Journal(run, read_only=module.check_mode, reads=reads_journal) as journal,
+        ):
             adopt_undigested(journal)
             result = apply(module.params["step"], journal, module.check_mode)
             result["notes"] = [*result.get("notes", ()), *journal.notes]
     except StepError as error:
         module.fail_json(transcript=_transcript, **error.fields)
-    except (OSError, JournalError) as error:
+    except JournalError as error:
+        module.fail_json(code="damaged-store", msg=str(error), hint="rocmenv doctor", refused=True)
+    except OSError as error:
         module.fail_json(transcript=_transcript, code="step-failed", msg=str(error))
     module.exit_json(transcript=_transcript, **result)
 
@@ -69,7 +77,7 @@ def attempt(command: Sequence[str], *, cwd: str | None = None, log: bool = True)
             lines.append(line)
             activity.show(line)
     done = subprocess.CompletedProcess(command, program.returncode, "".join(lines))
-    _transcript.append(f"$ {' '.join(command)}\n{done.stdout if log or done.returncode else ''}")
+    _transcript.append(without_secrets(f"$ {' '.join(command)}\n{done.stdout if log or done.returncode else ''}"))
     return done
 
 
