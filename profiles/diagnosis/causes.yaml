@@ -47,6 +47,14 @@ causes:
     needs: [root, reboot]
     looks_at: the SecureBoot variable, and whether DKMS's certificate is among the enrolled keys
     only_with: secure-boot
+  kernel-lacks-driver:
+    title: This kernel has no amdgpu driver
+    advice: >-
+      Cloud images come with a cut-down kernel. On Ubuntu the driver is in linux-modules-extra, and on Debian the full
+      kernel is installed beside the cloud one.
+    remedy: rocmenv install --host-only
+    needs: [root, reboot]
+    looks_at: modules.dep and modules.builtin of the running kernel, and of the one that boots next
   kernel-too-old:
     title: The running driver is too old for the card or for this ROCm
     advice: A newer kernel is installed beside the present one, which stays in the boot menu.
@@ -279,6 +287,20 @@ causes:
     advice: A newer rocmenv may. A report lets it be added.
     remedy: rocmenv report
     looks_at: each GPU's ids
+  store-damaged:
+    title: A file in rocmenv's store is damaged
+    advice: Other environments still run. Do not delete a journal, which alone says what rocmenv may remove.
+    remedy: rocmenv doctor --fix --only store-damaged
+    needs: [root]
+    looks_at: the journals, records and defaults in the stores
+    repair: keeps the damaged file under damaged/ in the store, and restores it from what the machine still has
+  secret-exposed:
+    title: Every user can read a mirror's password or token
+    advice: Hide it, and then have the mirror's keeper change it, since it may have been read.
+    remedy: rocmenv doctor --fix --only secret-exposed
+    needs: [root]
+    looks_at: rocmenv's apt sources, its journal, and the trees of machine-wide containers
+    repair: lets only root read those sources, and takes the address out of the journal and the trees
   known-fault:
     title: This card has a known fault that no version cures
     advice: Nothing need be done unless you meet it.

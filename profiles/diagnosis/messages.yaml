@@ -132,7 +132,7 @@ messages:
     causes: [secure-boot]
   module-not-found:
     says: [Module amdgpu not found in directory]
-    causes: [dkms-build-failed, driver-not-loaded]
+    causes: [dkms-build-failed, kernel-lacks-driver, driver-not-loaded]
   module-unfit:
     says: ["could not insert amdgpu: (Unknown symbol|Exec format error)", "amdgpu: (Unknown symbol|disagrees about version of symbol)"]
     causes: [dkms-build-failed, dkms-driver-unsuitable]
@@ -220,7 +220,7 @@ messages:
     says: [ROCk module is NOT (loaded|live), "Driver not initialized (amdgpu not found in modules)",
       "Unable to open /dev/kfd read-write: No such file or directory"]
     causes: [driver-not-loaded, driver-load-blocked, dkms-build-failed, secure-boot, wsl-runtime, container-device-access,
-      firmware-missing, kernel-too-old, no-gpu]
+      firmware-missing, kernel-too-old, kernel-lacks-driver, no-gpu]
   kfd-denied:
     says: ["/dev/kfd (read-write|): (Permission denied|Operation not permitted)",
       "Permission denied: /dev/(kfd|dri/renderD)", "/dev/dri/renderD#: Permission denied",

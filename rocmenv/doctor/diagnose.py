@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rocmenv.catalog.diagnosis import Cause, Knowledge, Need, Trait
 from rocmenv.catalog.model import Catalog
-from rocmenv.doctor.checks import access, driver, hardware, libraries, packages, targets, variables
+from rocmenv.doctor.checks import access, driver, hardware, libraries, packages, stores, targets, variables
 from rocmenv.doctor.findings import Evidence, Finding, Observation, Patient
 from rocmenv.doctor.log import Sighting
 from rocmenv.machine.inspection.model import InspectedMachine
@@ -23,7 +23,7 @@ FITTING_TRAIT, LACKING_TRAIT = 0.15, -0.9
 # Any of these explains a card that the compute driver has not taken.
 DRIVER_STOPPERS = {
     *("driver-load-blocked", "secure-boot", "kernel-too-old", "firmware-missing", "firmware-bad", "platform-config"),
-    *("pcie-atomics", "container-device-access"),
+    *("pcie-atomics", "container-device-access", "kernel-lacks-driver"),
 }
 
 
@@ -74,7 +74,7 @@ def diagnose(
 
 
 def examine(patient: Patient) -> list[Observation]:
-    areas = (driver, hardware, access, packages, targets, variables, libraries)
+    areas = (driver, hardware, access, packages, targets, variables, libraries, stores)
     observations = list(dict.fromkeys(observation for area in areas for observation in area.observe(patient)))
     if not any(each.id in DRIVER_STOPPERS and each.severity == "error" for each in observations):
         observations += _unexplained(patient)

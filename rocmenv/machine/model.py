@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from rocmenv.environments.record import Environment, Scope
+from rocmenv.machine.damage import Damage
 from rocmenv.machine.journal import Journal
 from rocmenv.versions import Version
 
@@ -203,6 +204,8 @@ class Manifest(Facts, frozen=True, kw_only=True):
     missing_prefixes: tuple[str, ...] = ()
     # Why an environment's virtual environment or workloads no longer work, by "scope/name".
     venv_faults: dict[str, str] = {}
+    # apt's sources that only root may read, and the directories of the machine's store that this user may not.
+    private_files: tuple[str, ...] = ()
     # The directory of each scope's store.
     stores: dict[Scope, str] = {}
     # The program that holds dpkg's lock, in words. What dpkg has not finished may then be merely in progress.
@@ -219,7 +222,11 @@ class Machine(Facts, frozen=True, kw_only=True):
     # Group ids by name.
     groups: dict[str, int] = {}
     # The text of each file under /etc that a journal says rocmenv wrote and that is still there.
+    # One that this user may not read has only the line passwords.PRIVATE.
     own_files: dict[str, str] = {}
+    # The text of the archive's source in the tree of each machine-wide container, by path.
+    image_sources: dict[str, str] = {}
     manifest: Manifest = Manifest()
     environments: tuple[Environment, ...] = ()
     journals: dict[Scope, Journal] = {}
+    damage: tuple[Damage, ...] = ()

@@ -21,6 +21,7 @@ from rocmenv.environments.select import is_present
 from rocmenv.environments.store import read_records, store_directory
 from rocmenv.environments.venvs import venv_fault
 from rocmenv.machine.apt_lock import apt_lock_holder
+from rocmenv.machine.permissions import private_files
 
 ADMINISTRATOR_GROUPS = {"sudo", "admin"}
 CAP_SYS_ADMIN = 21
@@ -63,6 +64,7 @@ def manifest_fields() -> Fields:
             each["prefix"] for each in records if each["kind"] == "venv" and not is_present(each)
         ),
         "venv_faults": {f"{each['scope']}/{each['name']}": fault for each in records if (fault := venv_fault(each))},
+        "private_files": private_files(stores["machine"]),
         "stores": stores,
         "apt_lock_holder": apt_lock_holder(),
     }

@@ -10,7 +10,7 @@ from rocmenv.machine import probe, stores
 from rocmenv.machine.boot import read_boot
 from rocmenv.machine.dpkg import Database
 from rocmenv.machine.firmware import read_firmware
-from rocmenv.machine.gpus import read_gpus
+from rocmenv.machine.gpus import as_seen_by_guest, read_gpus
 from rocmenv.machine.kernels import running_release
 from rocmenv.machine.locate import open_root
 from rocmenv.machine.model import Apt, Machine, Manifest
@@ -21,7 +21,10 @@ from rocmenv.machine.system import read_system
 
 def read_machine(catalog: Catalog, root: str | None = None) -> Machine:
     """`root` is what `--root` takes. None is this computer, probed, with its live stores."""
-    return read_root(catalog, open_root(root))
+    machine = read_root(catalog, open_root(root))
+    if root is not None:
+        stores.require_sound_capture(machine.damage)
+    return machine
 
 
 def read_root(catalog: Catalog, root: Root) -> Machine:
@@ -29,14 +32,11 @@ def read_root(catalog: Catalog, root: Root) -> Machine:
     sources = read_sources(root, machine.system.architecture)
     base = machine.system.base
     archive = find_archive(root, sources, base, catalog.systems[base]) if base else None
-    journals = stores.read_journals(root, machine.manifest.stores)
     return msgspec.structs.replace(
         machine,
         system=msgspec.structs.replace(machine.system, suite=archive.suite if archive else base),
         apt=msgspec.structs.replace(machine.apt, sources=sources, archive=archive),
-        own_files=stores.read_own_files(root, journals),
-        environments=stores.read_environments(root, machine.manifest.stores),
-        journals=journals,
+        **stores.read_stores(root, machine.manifest)._asdict(),
     )
 
 
@@ -50,8 +50,9 @@ def read_host(catalog: Catalog, root: Root, ask: Callable[[], probe.Fields] = pr
     apt = Apt(packages=database.packages(), unfinished=database.unfinished())
     system = read_system(root, catalog, apt, database.architecture, running_release(root))
     boot = read_boot(root, system, apt)
+    gpus = read_gpus(root, catalog)
     return Machine(
-        gpus=read_gpus(root, catalog),
+        gpus=as_seen_by_guest(root, gpus, manifest) if system.in_container else gpus,
         system=system,
         boot=boot,
         firmware=read_firmware(root, catalog, boot),

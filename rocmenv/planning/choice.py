@@ -18,18 +18,17 @@ from rocmenv.planning.routes import (
     Route,
     best_route,
     kernel_faults,
-    recorded_route,
     release_label,
     requested_releases,
     requested_routes,
 )
 from rocmenv.planning.serving import newest, service_of
+from rocmenv.planning.succession import continuing_route
 from rocmenv.planning.workloads.bare import release_for
 from rocmenv.planning.workloads.fitting import build_of
 from rocmenv.planning.workloads.placement import with_workload_variables
 from rocmenv.planning.workloads.refusal import workload_refusal
 from rocmenv.planning.workloads.steps import store_of
-from rocmenv.planning.workloads.wishes import unmet_wishes
 from rocmenv.versions import parse_version
 
 DEFAULT_USECASE: Usecase = "math"
@@ -178,7 +177,7 @@ def _recorded(targets: tuple[Target, ...], context: Context) -> tuple[Environmen
             and request.channel in (None, record.channel)
             and (allowed is None or record.release in allowed)
             and (not record.bare or _may_stay_bare(record, context))
-            and (route := recorded_route(record, unmet_wishes(record, context), context))
+            and (route := continuing_route(record, context))
             and _takes_workloads(record, route, context)
         ):
             return record, route

@@ -1,14 +1,18 @@
 """A made-up machine for each way in which a cause shows in files, many of them after public bug reports."""
 
+from rocmenv.machine.journal import Journal
 from tests.doctor.patients import DRIVER_VERSION, HALF_CONFIGURED, Files
 from tests.machines import firmware_file
 from tests.planning.plans import install
 
 STATUS = "/var/lib/dpkg/status"
 KERNEL = "/proc/sys/kernel/osrelease"
+JOURNAL = "/var/lib/rocmenv/journal.json"
+OWN_SOURCE = "/etc/apt/sources.list.d/rocmenv-noble-backports-main.sources"
 SLOT = "/sys/bus/pci/devices/0000:03:00.0"
 BASHRC = "/home/ada/.bashrc:3"
 ROCM_LIST = "/etc/apt/sources.list.d/rocm.list:2"
+BACKPORTS = "/etc/apt/sources.list.d/rocmenv-bookworm-backports-main.sources"
 KERNEL_FILES = "/opt/rocm-6.4.1/lib/rocblas/library"
 TORCH = "/home/ada/venv/lib/python3.12/site-packages/torch"
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
@@ -64,6 +68,10 @@ CASES = {
     "a signature that Secure Boot refuses": (
         lambda m: navi(m, driver=None).amd_driver().secure_boot(),
         "error secure-boot /sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c",
+    ),
+    "a cloud image's kernel": (
+        lambda m: navi(m, driver=None).modules("6.8.0-90-generic", amdgpu=False),
+        f"error kernel-lacks-driver {KERNEL}",
     ),
     "a blacklist": (
         lambda m: navi(m, driver=None).write("/etc/modprobe.d/x.conf", "# blacklist amdgpu\n\tblacklist  amdgpu # x\n"),
@@ -305,6 +313,28 @@ CASES = {
             "rocminfo", status="deinstall ok config-files"
         ),
         "error environment-broken None",
+    ),
+    "debian: a virtual environment for the earlier Python": (
+        lambda m: installed(navi(m).manifest(privilege="root"), kind="venv").manifest(
+            venv_faults={"machine/gfx1030": "has a virtual environment for Python 3.11, and Python is now 3.13"}
+        ),
+        "error environment-outdated None",
+    ),
+    "debian: our backports of the earlier release": (
+        lambda m: (
+            navi(m)
+            .write(
+                BACKPORTS,
+                "Types: deb\nURIs: http://mirror.example/debian\nSuites: bookworm-backports\nComponents: main\n",
+            )
+            .journal(Journal(files={BACKPORTS: ("host:kernel",)}))
+        ),
+        f"warning apt-source-outdated {BACKPORTS}",
+    ),
+    "an empty journal": (lambda m: navi(m).write(JOURNAL), f"error store-damaged {JOURNAL}"),
+    "a password in a source of ours": (
+        lambda m: navi(m).journal({"files": {OWN_SOURCE: ["host:kernel"]}}).write(OWN_SOURCE, "URIs: http://a:b@c/d\n"),
+        f"warning secret-exposed {OWN_SOURCE}",
     ),
     "a card that no ROCm runs on": (lambda m: m.card("gfx600"), "error no-rocm None"),
     "a card that is not known": (lambda m: m.card(None, device="7fff"), f"warning gpu-unknown {SLOT}"),
