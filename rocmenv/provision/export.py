@@ -21,6 +21,7 @@ from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.planning import recipe
 from rocmenv.planning.bundles import directories_of, packages_of
 from rocmenv.planning.checks import require_known_system
+from rocmenv.planning.mending import require_sound
 from rocmenv.planning.request import Context
 from rocmenv.planning.workloads.steps import store_of
 from rocmenv.provision.gather import gather
@@ -56,6 +57,7 @@ def export_bundle(environment: Environment, destination: Path, context: Context)
             write_bundle(file, environment, lock, image)
         return []
     require_known_system(context)
+    require_sound(environment, context)
     origin = Origin(system=context.system.name, store=store_of(environment, context))
     apt = context.machine.apt
     names = packages_of(environment, context)
