@@ -8,6 +8,7 @@ from rocmenv.planning.outdated import venv_fault, why_unpackaged
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.stale_sources import plan_sources, stale_files
+from rocmenv.planning.steps import InstallPackages, WriteFiles
 from rocmenv.planning.succession import continuing_route
 
 
@@ -85,7 +86,8 @@ def _sources(parts: Contribution, context: Context) -> Contribution:
     has_root = privilege == "root" or any(step.scope == "machine" for step in parts.steps)
     may_change = privilege != "none" and (has_root or (is_general and request.host))
     steps = plan_sources(context, host=request.host) if may_change else Contribution()
-    handled = {path for step in steps.steps for path in getattr(step, "package_set", step).files}
+    handled = {path for step in steps.steps if isinstance(step, WriteFiles) for path in step.files}
+    handled |= {path for step in steps.steps if isinstance(step, InstallPackages) for path in step.package_set.files}
     left = [each for each in stale_files(context) if each.path not in handled]
     if not left:
         return steps

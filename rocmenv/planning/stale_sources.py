@@ -6,10 +6,10 @@ from posixpath import basename
 
 import msgspec
 
-from rocmenv.catalog.releases import Driver, Release
+from rocmenv.catalog.releases import Driver, Key, Release
 from rocmenv.machine.model import AptSource
 from rocmenv.planning.archive import archive_files
-from rocmenv.planning.holdings import machine_journal
+from rocmenv.planning.holdings import machine_journal, with_edited_notes
 from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context, asking
@@ -53,7 +53,7 @@ def plan_sources(context: Context, *, host: bool = True) -> Contribution:
     for owner in dict.fromkeys(owner for each in stale for owner in holders[each.path]):
         if host or not owner.startswith("host:"):
             parts += _renew(owner, [each for each in stale if owner in holders[each.path]], context)
-    return parts
+    return with_edited_notes(parts, context.machine)
 
 
 def _judge_source(source: AptSource, context: Context) -> StaleFile | None:
@@ -90,9 +90,8 @@ def _other_system(suite: str, context: Context) -> str | None:
 def _renew(owner: str, stale: list[StaleFile], context: Context) -> Contribution:
     journal, system = machine_journal(context.machine), context.system.name
     packages = tuple(name for name, held in journal.packages.items() if owner in held.owners)
-    going, coming, keys = [each.path for each in stale], dict[str, str](), {}
-    for each in (each for each in stale if each.source):
-        assert each.source
+    going, coming, keys = [each.path for each in stale], dict[str, str](), dict[str, Key]()
+    for each in stale:
         offer = next((offer for offer in each.offers if system in offer.systems), None)
         if offer and offer.key:
             renewed = signed_source(offer.systems[system], offer.key, _behind_same_mirror(each, context))
@@ -103,9 +102,9 @@ def _renew(owner: str, stale: list[StaleFile], context: Context) -> Contribution
             going += [
                 path for path, owners in journal.files.items() if owner in owners and path.startswith("/etc/apt/")
             ]
-        elif context.machine.apt.archive:
+        elif each.source and context.machine.apt.archive:
             # Firmware must go on getting updates where the machine's own sources lack its component.
-            for component in (name for name in each.source.components if name in context.system.components[1:]):
+            for component in (name for name in each.source.components if name != context.system.components[0]):
                 coming |= archive_files(context, suite=None, component=component, wanted=packages)
     reason = f"written for {stale[0].system}, and this system is now {system}"
     removed = [path for path in dict.fromkeys(going) if path not in coming]

@@ -49,6 +49,10 @@ def upgrade_to_debian_13(host):
     host.run("while mountpoint --quiet /usr/sbin/grub-probe; do umount /usr/sbin/grub-probe; done")
     host.run("dpkg-divert --local --rename /usr/sbin/grub-probe")
     host.write("/usr/sbin/grub-probe", GRUB_PROBE, mode=0o755)
+    full_upgrade(host)
+
+
+def full_upgrade(host):
     host.run(
         """
         sed -i s/bookworm/trixie/ /etc/apt/sources.list
@@ -59,9 +63,13 @@ def upgrade_to_debian_13(host):
     )
 
 
+def reinstall_rocmenv(host):
+    host.run(["mount", "--bind", NEXT_VENV, VENV])
+
+
 def boot_debian_13(host):
     """Gives the release of Debian 13's kernel."""
-    host.run(["mount", "--bind", NEXT_VENV, VENV])
+    reinstall_rocmenv(host)
     needed = host.run(["dpkg-query", "--show", "--showformat=${Depends}", "linux-image-amd64"]).stdout
     release = needed.split()[0].removeprefix("linux-image-")
     pretend_booted(host, release)
