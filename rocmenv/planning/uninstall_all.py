@@ -135,7 +135,7 @@ def _boot(context: Context) -> tuple[Contribution, bool]:
             staying = reversal.staying | dict.fromkeys((*reversal.remove, *reversal.restore), why)
             reversal = msgspec.structs.replace(reversal, staying=staying)
         if reversal.remove or reversal.restore or holds_anything(owner, machine):
-            parts += removal_step(owner, reversal, REASON, machine)
+            parts += removal_step(owner, reversal, f"changed for the {owner.removeprefix('host:')}", machine)
         elif reversal.staying:
             parts += Contribution(notes=staying_notes(reversal.staying))
         machine = without_owners({owner}, machine)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from ansible.module_utils import rocmenv_apt as apt
 from ansible.module_utils.rocmenv_apt_lock import wait_for_locks
 from ansible.module_utils.rocmenv_conffiles import edited_conffiles
-from ansible.module_utils.rocmenv_dpkg import Package, needed_by, read_packages
+from ansible.module_utils.rocmenv_dpkg import Package, needed_by, read_packages, with_dependencies
 from ansible.module_utils.rocmenv_edits import journal_time
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import run
@@ -44,12 +44,18 @@ def spared(
     # What a package needs today says nothing about the version that is about to come back.
     restored = {_package_name(item, packages) for item in restore}
     graph = {name: package._replace(depends=[]) if name in restored else package for name, package in packages.items()}
-    recommended = _recommended_since(candidates, journal, packages)
+    recommended = _recommended_since(candidates, journal, packages, in_use(packages, automatic | candidates))
     needed = needed_by((packages.keys() - candidates) | recommended.keys(), graph)
     for name in candidates & needed.keys():
         root = needed[name]
         reasons[name] = f"recommended by {recommended[root]}" if root in recommended else f"needed by {root}"
     return reasons
+
+
+def in_use(packages: dict[str, Package], automatic: Collection[str]) -> set[str]:
+    """What somebody has asked for or put on hold, with all that it depends on or recommends."""
+    graph = {name: package._replace(depends=package.depends + package.recommends) for name, package in packages.items()}
+    return with_dependencies((name for name in packages if name not in automatic or packages[name].on_hold), graph)
 
 
 def describe_spared(reasons: dict[str, str]) -> list[str]:
@@ -110,8 +116,10 @@ def disown(journal: Journal, owners: Collection[str], names: list[str], *, keep:
     journal.save()
 
 
-def _recommended_since(candidates: set[str], journal: Journal, packages: dict[str, Package]) -> dict[str, str]:
-    """Packages of ours that software recommends which came later, each with one such program.
+def _recommended_since(
+    candidates: set[str], journal: Journal, packages: dict[str, Package], wanted: set[str]
+) -> dict[str, str]:
+    """Packages of ours that a later one among `wanted` recommends, each with such a one.
 
     Software that was there before did without them, and so does all that rocmenv installs.
     """
@@ -130,7 +138,7 @@ def _recommended_since(candidates: set[str], journal: Journal, packages: dict[st
     found: dict[str, str] = {}
     for name, package in sorted(packages.items()):
         is_ours = name in candidates or held.get(name, {}).get("added") or (name, package.version) in own_versions
-        for group in package.recommends if package.present and not is_ours else ():
+        for group in package.recommends if name in wanted and not is_ours else ():
             choices = [providers[each] for each in group if each in providers]
             only_ours = choices and candidates.issuperset(choices) and choices[0] in held
             if only_ours and journal_time(package.unpacked_at) >= added_at.get(choices[0], ""):

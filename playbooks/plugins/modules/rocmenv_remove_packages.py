@@ -9,7 +9,14 @@ from ansible.module_utils.rocmenv_alternatives import steady_alternatives
 from ansible.module_utils.rocmenv_dpkg import Package, read_packages, with_dependencies
 from ansible.module_utils.rocmenv_files import release_files
 from ansible.module_utils.rocmenv_journal import Journal
-from ansible.module_utils.rocmenv_removal import describe_spared, disown, purge_configuration, remove_packages, spared
+from ansible.module_utils.rocmenv_removal import (
+    describe_spared,
+    disown,
+    in_use,
+    purge_configuration,
+    remove_packages,
+    spared,
+)
 from ansible.module_utils.rocmenv_step import StepError, run_step
 
 
@@ -49,10 +56,8 @@ def _require_versions(versions: dict[str, str], packages: dict[str, Package]) ->
 
 def _orphans(going: set[str], staying: dict[str, str], before: dict[str, Package], journal: Journal) -> list[str]:
     """An update of our packages may have brought others, which are not ours to remove."""
-    after = read_packages()
-    wanted = {name: package._replace(depends=package.depends + package.recommends) for name, package in after.items()}
-    in_use = with_dependencies(after.keys() - apt.automatic_packages(), wanted)
-    unused = with_dependencies(going, before) - going - in_use - staying.keys() - journal.data["packages"].keys()
+    wanted = in_use(read_packages(), apt.automatic_packages())
+    unused = with_dependencies(going, before) - going - wanted - staying.keys() - journal.data["packages"].keys()
     message = f"kept {', '.join(sorted(unused))}: not installed by rocmenv, and now unused; see: apt-get -s autoremove"
     return [message] if unused else []
 
