@@ -33,6 +33,7 @@ from rocmenv.planning.holdings import (
 from rocmenv.planning.host import BOOT_OWNERS
 from rocmenv.planning.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.lifecycle import drop_environment, put_environment
+from rocmenv.planning.outdated import relocated, why_unpackaged
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.repairs import FAILED_DRIVER, undo_repairs
 from rocmenv.planning.request import Context
@@ -99,7 +100,7 @@ def _for_this_system(run: Run, context: Context) -> tuple[Run, Contribution]:
 
 
 def _can_return(environment: Environment | None, context: Context) -> bool:
-    return True
+    return environment is None or why_unpackaged(environment, context) is None
 
 
 def _not_superseded(run: Run, machine: Machine) -> Run:
@@ -142,7 +143,7 @@ def _undo_records(run: Run, context: Context) -> Contribution:
         touched = (installed.get((name, record.scope)) for record in (change.after, change.before) if record)
         current = next(filter(None, touched), None)
         if change.before:
-            parts += put_environment(change.before, current, context)
+            parts += put_environment(relocated(change.before, context.machine), current, context)
         elif current:
             parts += drop_environment(current, context)
     return parts
