@@ -1,4 +1,4 @@
-"""Commands one after another, by root and by a user, on both stores."""
+"""Commands one after another, by root and by a user, on both stores, and with the owner's doings in between."""
 
 import random
 
@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from rocmenv.environments.sitewide import LOGIN_SCRIPT
 from rocmenv.errors import RefusedError, RocmenvError
+from rocmenv.planning.steps import RemovePackages
 from rocmenv.planning.upgrade import plan_upgrade
 from tests.machines import MachineFiles
-from tests.planning.plans import notes
+from tests.planning.outside import EVENTS, LivedIn
+from tests.planning.plans import notes, steps_of
 from tests.planning.stores import Stores
 
 OLD_WHEELS = {"kind": "venv", "release": "10.0"}
@@ -110,3 +112,32 @@ def test_no_sequence_loses_what_a_record_needs_or_leaves_what_none_does(stores):
             assert sum(machine.records.get(key) != record for key, record in before.items()) <= 1, (seed, words)
             if command in ("install", "add", "upgrade"):
                 assert machine.plan(*words, **asked).steps == (), (seed, words)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_nothing_that_was_not_ours_is_removed_replaced_or_made_more_readable(
+    tmp_path, playbook_module, module_util, seed
+):
+    dice, machine = random.Random(seed), LivedIn(tmp_path, playbook_module("finish").apply, module_util)
+    machine.run("sudo", "install", **dice.choice(ROUTES))
+    commands = [*COMMANDS, "rollback", "rollback", "uninstall --all"]
+    for _ in range(12):
+        for event in dice.choices(EVENTS, k=dice.randrange(3)):
+            event(machine, dice)
+        command = dice.choice(commands)
+        words, asked = ("sudo", command, dice.choice(["work", "other"])), dice.choice(COMMANDS.get(command, [{}]))
+        try:
+            plan = machine.plan(*words, **asked)
+            if plan.steps and dice.random() < 0.2:
+                plan = machine.apply(plan, dice.randrange(len(plan.steps))).plan(*words, **asked)
+        except RocmenvError:
+            continue
+        for step in steps_of(plan, RemovePackages):
+            assert all(name in step.summary for name in step.remove if name in machine.installed), words
+        machine.apply(plan)
+        assert machine.harm() == [], words
+
+    for _ in range(2):
+        machine.run("sudo", "uninstall --all").reboot()
+    assert (machine.harm(), machine.leftovers()) == ([], [])
+    assert machine.plan("sudo", "uninstall --all").steps == ()
