@@ -16,10 +16,11 @@ from rocmenv.machine.model import Kernel, Machine
 from rocmenv.planning.firmware import OWNER as FIRMWARE_OWNER
 from rocmenv.planning.holdings import ON_HOLD, Reversal, is_edited, machine_journal
 from rocmenv.planning.host import BOOT_OWNERS, reboot_pending
-from rocmenv.planning.kernel import boot_by_default, kernel_order
 from rocmenv.planning.kernel import OWNER as KERNEL_OWNER
+from rocmenv.planning.kernel import boot_by_default, kernel_order
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
+from rocmenv.planning.stale_sources import stale_files
 from rocmenv.planning.steps import PrepareBoot
 
 Changes = Mapping[str, PackageChange]
@@ -131,21 +132,12 @@ def prepare_boot(owners: Collection[str], changes: Changes, machine: Machine, *,
     return Contribution(steps=(step,), reboot=due)
 
 
-def is_for_other_suite(path: str, context: Context) -> bool:
-    """Our sources and pins for the distribution's own archive are named after their suite."""
-    suite = re.match(r"/etc/apt/[^/]+/rocmenv-([a-z]+)-", path)
-    return suite is not None and suite[1] in context.catalog.systems and suite[1] != context.machine.system.base
-
-
 def lost_updates(changes: Changes, going_files: Collection[str], context: Context) -> tuple[Note, ...]:
     """Warns where a package that the machine boots on stays, and the source of its updates goes."""
     machine, notes = context.machine, []
+    stale = {each.path for each in stale_files(context)}
     for source in machine.apt.sources:
-        if (
-            source.path not in going_files
-            or is_edited(source.path, machine)
-            or is_for_other_suite(source.path, context)
-        ):
+        if source.path not in going_files or source.path in stale or is_edited(source.path, machine):
             continue
         owners = (owner for owner in machine_journal(machine).files.get(source.path, ()) if owner in BOOT_OWNERS)
         if names := sorted(name for owner in owners for name in _reverse_own(owner, changes, machine).staying):

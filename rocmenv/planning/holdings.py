@@ -7,6 +7,7 @@ import msgspec
 
 from rocmenv.machine.journal import Journal
 from rocmenv.machine.model import Machine
+from rocmenv.passwords import PRIVATE
 from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.steps import RemovePackages, SetGroups, WriteFiles
@@ -180,7 +181,9 @@ def staying_notes(reasons: Mapping[str, str]) -> tuple[Note, ...]:
 def is_edited(path: str, machine: Machine) -> bool:
     """Whether somebody has changed a file of ours. Without a digest only the step can tell, by the file's time."""
     digests, text = (machine_journal(machine).digests or {}).get(path), machine.own_files.get(path)
-    return digests is not None and text is not None and hashlib.sha256(text.encode()).hexdigest() not in digests
+    if digests is None or text is None or text == PRIVATE:
+        return False
+    return hashlib.sha256(text.encode()).hexdigest() not in digests
 
 
 def edited_notes(paths: Iterable[str], machine: Machine) -> tuple[Note, ...]:

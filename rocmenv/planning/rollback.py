@@ -9,9 +9,8 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.journal import Run
 from rocmenv.machine.loader import GRUB_FILE
-from rocmenv.machine.model import Machine
+from rocmenv.machine.model import AptSource, Machine
 from rocmenv.planning.boot_rollback import (
-    is_for_other_suite,
     is_running,
     kernels_brought,
     leave_running_kernel,
@@ -37,8 +36,10 @@ from rocmenv.planning.outdated import relocated, why_unpackaged
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.repairs import FAILED_DRIVER, undo_repairs
 from rocmenv.planning.request import Context
+from rocmenv.planning.stale_sources import stale_files
 from rocmenv.planning.steps import RemovePackages, WriteFiles, owner_of
 
+_OWN_SOURCE = re.compile(r"^URIs: (\S+)\nSuites: (\S+)", re.MULTILINE)
 _USERS_WORKLOAD = re.compile(r"environment:(.+?)@[^/]+/([^/]+)/[^/]+")
 
 
@@ -76,12 +77,12 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
 
 def _for_this_system(run: Run, context: Context) -> tuple[Run, Contribution]:
     """Without what would bring back part of the system as it was before a distribution upgrade."""
-    sources = [path for path, change in run.files.items() if change.before and is_for_other_suite(path, context)]
+    sources = _stale_if_restored(run, context)
     records = {name: change for name, change in run.records.items() if not _can_return(change.before, context)}
     owners = {owner_of(each) for change in records.values() for each in (change.before, change.after) if each}
     owners |= {f"modulefile:{name}" for name in records}
     system = context.machine.system.name
-    messages = [f"{name} stays as it is: what it was before cannot be installed on {system}" for name in records]
+    messages = [f"{name} does not go back to what it was, since {system} has no packages for that" for name in records]
     if sources:
         messages.append(f"these are not for {system}, and do not come back: {', '.join(map(basename, sources))}")
     rest = msgspec.structs.replace(
@@ -97,6 +98,19 @@ def _for_this_system(run: Run, context: Context) -> tuple[Run, Contribution]:
         },
     )
     return rest, Contribution(notes=tuple(Note("cannot-restore", "warning", message) for message in messages))
+
+
+def _stale_if_restored(run: Run, context: Context) -> list[str]:
+    """Our sources and pins whose earlier text is for another release of the distribution."""
+    texts = {path: change.before for path, change in run.files.items() if change.before}
+    sources = tuple(
+        AptSource(path=path, uri=found[1], suite=found[2], components=())
+        for path, text in texts.items()
+        if (found := _OWN_SOURCE.search(text))
+    )
+    apt = msgspec.structs.replace(context.machine.apt, sources=sources)
+    restored = msgspec.structs.replace(context.machine, own_files=texts, apt=apt)
+    return [each.path for each in stale_files(msgspec.structs.replace(context, machine=restored))]
 
 
 def _can_return(environment: Environment | None, context: Context) -> bool:

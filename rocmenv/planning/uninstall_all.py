@@ -25,6 +25,7 @@ from rocmenv.planning.holdings import (
     without_owners,
 )
 from rocmenv.planning.host import BOOT_OWNERS
+from rocmenv.planning.kinds.container import remove_setting
 from rocmenv.planning.lifecycle import drop_environment
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.repairs import FAILED_DRIVER
@@ -57,6 +58,7 @@ def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_
         others = tuple(each for each in context.machine.environments if each != environment)
         context = msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, environments=others))
     if "user" in scopes:
+        parts += remove_setting(context)
         parts += _clear_store("user", parts, machine, user_cache)
     # One play for each store.
     parts = msgspec.structs.replace(parts, steps=tuple(sorted(parts.steps, key=lambda step: step.scope != "user")))
