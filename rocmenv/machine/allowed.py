@@ -40,7 +40,8 @@ def kept_module_options(text: str) -> str:
 class Addresses:
     """Keeps the hosts and words that the profiles know. Equal others get equal stand-ins, so sources still compare."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, suite: str | None) -> None:
+        """`suite` is what the system calls itself, which for a derivative is in no profile."""
         profiles = msgspec.json.encode(catalog).decode()
         known = [urlsplit(url) for url in re.findall(r'https?://[^\s"\\]+', profiles)]
         distributions = {system.distribution for system in catalog.systems.values()}
@@ -48,7 +49,7 @@ class Addresses:
         self._own_domain = re.compile(rf"([\w-]+\.)*({'|'.join(distributions)})\.(org|com)|ppa\.launchpad\w*\.net")
         self._words = {*_PATH_WORDS, *(word for url in known for word in url.path.split("/") if not word.isdigit())}
         self._words |= {name + end for name in distributions for end in ("", "-security")}
-        self._names = set(re.findall(r'"([a-z][a-z0-9-]*)"', profiles)) | {*MOVING_SUITES, "./"}
+        self._names = set(re.findall(r'"([a-z][a-z0-9-]*)"', profiles)) | {*MOVING_SUITES, "./", suite}
         self._stand_ins: dict[str, dict[str, str]] = {}
 
     def kept(self, address: str) -> str:

@@ -47,7 +47,9 @@ def redact(catalog: Catalog, nodes: Nodes, source: Root) -> Redacted:
     machine = _read(catalog, nodes)
     names = _names(source, machine)
     nodes = nodes | _without_accounts(machine, nodes, names) | _without_parameters(nodes)
-    nodes = _without_addresses(machine, nodes | _without_unread(machine, nodes), Addresses(catalog))
+    nodes = _without_addresses(
+        machine, nodes | _without_unread(machine, nodes), Addresses(catalog, machine.system.suite)
+    )
     nodes = {path: node for path, node in nodes.items() if not re.match(r"/opt/(?!rocm|amdgpu)", path) or node.content}
     serial_numbers: dict[str, str] = {}
     nodes = _rewrite(nodes, lambda text: _without_identities(text, serial_numbers))

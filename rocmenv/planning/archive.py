@@ -2,8 +2,10 @@
 
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import AptSource
+from rocmenv.passwords import PRIVATE
 from rocmenv.planning.packages import pin_file, source_file
 from rocmenv.planning.request import Context
+from rocmenv.planning.secrets import may_hold_token, private_sources, with_login_apart
 from rocmenv.planning.vendor import foreign_sources
 
 # apt's own scale: an installed version counts as 100, so it stays against less and is updated from an equal.
@@ -31,13 +33,15 @@ def archive_files(context: Context, *, suite: str | None, component: str, wanted
         model = entries[0] if entries else apt.archive
         if any(component in source.components for source in entries) or not (entries or suite):
             continue
-        files |= source_file(
+        source = source_file(
             f"{each}-{component}",
             uri=model.uri,
             suite=model.suite if entries else each,
             components=(component,),
             signed_by=model.signed_by,
         )
+        heading = PRIVATE if may_hold_token(model.uri, context.machine) else ""
+        files |= with_login_apart({path: heading + text for path, text in source.items()})
     return files | _pins(context, suite, component, wanted) if files else {}
 
 
@@ -67,6 +71,10 @@ def _pins(context: Context, suite: str | None, component: str, wanted: tuple[str
 
 
 def _refuse_without_archive(context: Context) -> dict[str, str]:
+    closed = private_sources(context.machine)
+    if closed and context.machine.manifest.privilege != "root":
+        message = f"only root may read {closed[0]}, so rocmenv does not know which mirror to use"
+        raise RefusedError("no-archive", message, "run the same command with sudo")
     raise RefusedError(
         "no-archive",
         f"apt has no source for {context.machine.system.name} itself, so rocmenv does not know which mirror to use",

@@ -11,7 +11,7 @@ from rocmenv.planning.plan import Contribution, Note, Step
 from rocmenv.planning.secrets import hiding_steps
 from rocmenv.planning.steps import SaveRecord
 
-CAUSE = "store-damaged"
+STORE_DAMAGED = "store-damaged"
 ALL_SCOPES: tuple[Scope, ...] = ("machine", "user")
 
 
@@ -32,6 +32,11 @@ def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -
     _refuse(each for each in machine.damage if each.part in ("directory", "journal") and each.scope in scopes)
 
 
+def require_record(name: str, machine: Machine) -> None:
+    """A damaged record with no copy must not pass for an environment that is not installed."""
+    _refuse(each for each in machine.damage if each.part == "record" and each.name == name and not each.has_copy)
+
+
 def with_store_care(
     action: str, parts: Contribution, environments: tuple[Environment, ...], machine: Machine
 ) -> Contribution:
@@ -49,7 +54,7 @@ def with_store_care(
     records = (each for each in machine.damage if each.part == "record" and may_mend(each, machine))
     on_the_way = [each for each in records if (each.scope, each.name) in needed]
     left = [each for each in machine.damage if each not in on_the_way]
-    notes = tuple(Note(CAUSE, "warning", f"{each.message}; mend it with: {MEND_STORE}") for each in left)
+    notes = tuple(Note(STORE_DAMAGED, "warning", f"{each.message}; mend it with: {MEND_STORE}") for each in left)
     steps = (*(mending_step(each, machine) for each in on_the_way), *parts.steps)
     return Contribution(
         steps=_with_hiding(steps, machine), notes=parts.notes + notes, reboot=parts.reboot, relogin=parts.relogin

@@ -48,6 +48,12 @@ def with_login_apart(sources: dict[str, str]) -> dict[str, str]:
     return files
 
 
+def seems_written(path: str, text: str, machine: Machine) -> bool:
+    """Whether a file of ours has this text. Of a private one, a user can tell only that it is there."""
+    found = machine.own_files.get(path)
+    return found == text or (found == PRIVATE and text.startswith(PRIVATE))
+
+
 def may_hold_token(uri: str, machine: Machine) -> bool:
     """Whether an address from the machine's sources has a path that ordinary users cannot read there."""
     private = machine.manifest.private_files

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient
-from rocmenv.planning.damage import CAUSE, may_mend
+from rocmenv.planning.damage import STORE_DAMAGED, may_mend
 from rocmenv.planning.secrets import exposures
 
 EXPOSED = "secret-exposed"
@@ -14,7 +14,9 @@ def observe(patient: Patient) -> Iterator[Observation]:
     for each in machine.damage:
         evidence = Evidence(each.reason, each.path)
         needs = None if each.scope == "machine" else ()
-        yield Observation(CAUSE, "error", evidence, f"{FIX} --only {CAUSE}", needs, fixable=may_mend(each, machine))
+        yield Observation(
+            STORE_DAMAGED, "error", evidence, f"{FIX} --only {STORE_DAMAGED}", needs, fixable=may_mend(each, machine)
+        )
     for path in dict.fromkeys(each.path for each in exposures(machine)):
         evidence = Evidence("every user can read a mirror's password or token here", path)
         may_fix = machine.manifest.privilege != "none"
