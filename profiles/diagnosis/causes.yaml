@@ -219,6 +219,12 @@ causes:
     remedy: unset ROCR_VISIBLE_DEVICES HIP_VISIBLE_DEVICES
     needs: [login]
     looks_at: ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES, wherever the override is looked for
+  hip-visible-devices-unset:
+    title: Ray wants HIP_VISIBLE_DEVICES beside ROCR_VISIBLE_DEVICES
+    advice: >-
+      An environment hides other cards with ROCR_VISIBLE_DEVICES, as Slurm does. HIP counts those that are left from 0,
+      so list them all: 0 for one card, 0,1 for two.
+    remedy: export HIP_VISIBLE_DEVICES=0
   mixed-rocm-versions:
     title: One program can load parts of two ROCm releases
     advice: Keep one origin on the search paths. `rocmenv run` does so for any number of releases.
@@ -245,6 +251,13 @@ causes:
     advice: rocmenv puts the selected environment on PATH, including a ROCm that it did not install.
     remedy: rocmenv list
     looks_at: PATH and the links in /usr/bin
+  hipcc-for-nvidia:
+    title: hipcc builds for NVIDIA
+    advice: >-
+      Unless HIP_PLATFORM says amd, Debian's and Ubuntu's hipcc take any nvcc on PATH or in /usr/local/cuda.
+      `rocmenv run`, the hook and the modulefiles set it.
+    remedy: export HIP_PLATFORM=amd
+    looks_at: nvcc and clang++ where hipcc looks for them, and HIP_PLATFORM wherever the override is looked for
   cxx-headers-missing:
     title: The compiler finds no C++ headers
     advice: clang takes them from the newest GCC on the machine, even one that came without them.

@@ -329,6 +329,13 @@ messages:
       "fatal error: (algorithm|new|limits|memory|vector|type_traits|utility) file not found",
       "Could not find standard C++ header", "unable to find library -lstdc++", "cannot find -lstdc++"]
     causes: [cxx-headers-missing]
+  nvcc-for-hip:
+    says: ["nvcc fatal: Unknown option --(offload-arch|amdgpu-target)", "nvcc fatal: Don't know what to do with *.hip"]
+    causes: [hipcc-for-nvidia]
+  # From python/ray/_private/accelerators/amd_gpu.py in https://github.com/ray-project/ray.
+  ray-visible-devices:
+    says: [Please use HIP_VISIBLE_DEVICES instead of ROCR_VISIBLE_DEVICES]
+    causes: [hip-visible-devices-unset]
   torch-for-cuda:
     says: [Found no NVIDIA driver on your system, Torch not compiled with CUDA enabled]
     causes: [torch-wrong-build]

@@ -8,9 +8,9 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Strict, Yes
 from rocmenv.cli.output import print_json, print_table, say
-from rocmenv.cli.proof import conclude_with_proof, say_next
+from rocmenv.cli.proof import conclude_with_proof
 from rocmenv.environments import choose, store
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import Selection, select_if_any
@@ -27,6 +27,7 @@ def command(
     ] = None,
     name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show every workload, and the build for your card.")] = False,
+    strict: Strict = False,
     if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -40,7 +41,7 @@ def command(
         raise InputError("usage", "name some workloads, or give --list alone", "rocmenv add --list")
     selection = select_if_any(name, os.environ)
     current = msgspec.convert(selection.record, Environment) if selection else None
-    context = asking(read_context(), workloads=tuple(workloads or ()))
+    context = asking(read_context(), workloads=tuple(workloads or ()), strict=strict)
     if listing:
         _print_offers(current, context, as_json=as_json)
         return
@@ -56,9 +57,7 @@ def command(
     chosen = plan.environments[0].name
     if not dry_run and selection and chosen != selection.record["name"]:
         _select(chosen, selection)
-    conclude_with_proof(plan, context, applied=applied, as_json=as_json)
-    if not dry_run:
-        say_next(plan, context)
+    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)
 
 
 def _select(name: str, earlier: Selection) -> None:

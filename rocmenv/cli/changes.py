@@ -115,9 +115,13 @@ def conclude(plan: Plan, *, applied: bool, as_json: bool) -> None:
     if as_json:
         print_json(plan_fields(plan, applied=applied))
     if plan.steps and not applied:
-        say("Nothing was changed." + " The plan ends with a reboot due." * plan.host.reboot)
+        say("Nothing was changed. The plan ends with a reboot due." if plan.host.reboot else "Nothing was changed.")
         return
     say(f"Done: {plan.title}." if applied else "Nothing to do.")
+    say_what_is_due(plan)
+
+
+def say_what_is_due(plan: Plan) -> None:
     if plan.host.reboot:
         say("A reboot is due before this takes effect.")
     elif plan.host.relogin:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from rocmenv.cli.changes import confirm_and_apply, read_context
+from rocmenv.cli.changes import carry_out, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
-from rocmenv.cli.output import console, say
+from rocmenv.cli.output import console
+from rocmenv.cli.proof import conclude_with_proof
 from rocmenv.environments.bundle import verify_bundle
 from rocmenv.planning.bundles import plan_import
 from rocmenv.planning.request import asking
@@ -26,5 +27,5 @@ def command(
         manifest = verify_bundle(file)
     context = asking(read_context(), name=name, host=not no_host)
     plan = plan_import(manifest, os.path.abspath(file), context)
-    if confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json):
-        say(f"rocmenv run --env {plan.environments[0].name} -- rocminfo", "next")
+    plan, applied = carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json)
+    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)

@@ -14,9 +14,8 @@ from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.names import find_target
 from rocmenv.cli.amdgpu_install import translate
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Yes
-from rocmenv.cli.output import say
-from rocmenv.cli.proof import conclude_with_proof, say_next
+from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Strict, Yes
+from rocmenv.cli.proof import awaits_enrolment, conclude_with_proof
 from rocmenv.environments.select import select
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.planning.install import plan_install
@@ -60,6 +59,7 @@ def command(
     apu_memory: Annotated[str | None, _option(HOST, "Memory that an APU may use.", metavar="GIB")] = None,
     workarounds: Annotated[bool, _option(HOST, "Set options that cure known faults.", "--workarounds")] = False,
     reboot: Reboot = False,
+    strict: Strict = False,
     if_unused: IfUnused = False,
     dry_run: DryRun = False,
     check: Annotated[bool, typer.Option("--check", help="Rehearse the plan in Ansible's check mode.")] = False,
@@ -99,6 +99,7 @@ def command(
         bootable=bootable,
         apu_memory_gib=None if apu_memory is None else _gibibytes(apu_memory),
         workarounds=workarounds,
+        strict=strict,
     )
     if locked:
         from rocmenv.planning.locked import locked_request
@@ -115,16 +116,11 @@ def command(
         local=root is None,
         check=check,
     )
-    conclude_with_proof(plan, context, applied=applied, as_json=as_json)
-    if dry_run or check:
-        return
-    # A reboot before the driver's key is enrolled would leave the card with no driver.
-    if unenrolled := next((note for note in plan.notes if note.id == "secure-boot"), None):
-        say(unenrolled.message, "next")
-    elif plan.host.reboot and reboot:
+    rehearsal = dry_run or check
+    rebooting = reboot and plan.host.reboot and not (rehearsal or awaits_enrolment(plan))
+    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=rehearsal, rebooting=rebooting)
+    if rebooting:
         reboot_machine()
-    else:
-        say_next(plan, context)
 
 
 def _selected() -> str | None:

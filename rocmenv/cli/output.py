@@ -2,7 +2,9 @@
 
 import functools
 import os
+import re
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, TextIO
@@ -15,17 +17,32 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 SCHEMA = 1
-STYLES = {"error": "bold red", "warning": "bold yellow", "hint": "bold cyan", "next": "bold cyan", "info": "bold"}
+STYLES = {
+    "error": "bold red",
+    "warning": "bold yellow",
+    "hint": "bold cyan",
+    "next": "bold cyan",
+    "info": "bold",
+    "cause": "bold",
+}
+# The start of a command in a message: after a backtick, one of ours or sudo's, or a program with options after a colon.
+COMMAND = re.compile(
+    r"`|\bsudo [a-z]|\brocmenv (?:install|uninstall|upgrade|rollback|prune|doctor|verify|run|use|add|remove|report)\b"
+    r"|(?<=: )[a-z][\w.-]* (?:[a-z-]+ )?(?:-|install\b)"
+)
 
 
 @functools.cache
 def console(*, stderr: bool = False) -> "Console":
-    """Markup is off, so that names from users and machines stay text. rich is slow to import, and JSON needs none."""
+    """Markup is off, so that names from users and machines stay text. rich is slow to import, and JSON needs none.
+
+    Long lines are left to the terminal to wrap, so that an address or a command in them can be copied whole.
+    """
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else 10_000
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width, soft_wrap=True)
 
 
 def print_json(fields: Mapping[str, object]) -> None:
@@ -48,7 +65,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.table import Table
 
     words = [max(map(len, " ".join(column).split()), default=0) for column in zip_longest(*lines, fillvalue="")]
-    if sum(words) + 2 * (len(words) - 1) > console().width:
+    longest = [max(map(len, column)) for column in zip_longest(*lines, fillvalue="")]
+    needed = longest if any(COMMAND.search(cell) for line in lines for cell in line) else words
+    if sum(needed) + 2 * (len(needed) - 1) > console().width:
         _print_blocks(headings, lines[1:])
         return
     table = Table(box=None, pad_edge=False)
@@ -56,22 +75,33 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(heading, overflow="fold", min_width=longest_word)
     for row in lines[1:]:
         table.add_row(*row)
-    console().print(table)
+    console().print(table, soft_wrap=False)
 
 
 def _print_blocks(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """For a terminal in which a table would break words."""
-    from rich.table import Table
-
-    blocks = Table.grid(padding=(0, 2))
-    blocks.add_column(style="bold", no_wrap=True)
-    blocks.add_column(overflow="fold")
+    """For a terminal in which a table would break words, addresses or commands."""
+    indent = max(map(len, headings)) + 1
     for row in rows:
         for heading, cell in zip(headings, row, strict=False):
             if cell.strip("- "):
-                blocks.add_row(heading, cell)
-        blocks.add_row()
-    console().print(blocks)
+                print_beside(heading.ljust(indent), "bold", cell)
+        console().print()
+
+
+def print_beside(label: str, style: str, text: str, *, text_style: str = "", stderr: bool = False) -> None:
+    """Prints a text that wraps beside its label. No word is broken, and nothing after the start of a command."""
+    from rich.text import Text
+
+    output = console(stderr=stderr)
+    indent = " " * (len(label) + 1)
+    lines = []
+    for paragraph in text.split("\n"):
+        command = COMMAND.search(paragraph)
+        start = command.start() if command else len(paragraph)
+        # A stand-in character keeps the command together while the rest is wrapped.
+        held = paragraph[:start] + paragraph[start:].replace(" ", "\0")
+        lines += textwrap.wrap(held, max(output.width - len(indent), 1), break_long_words=False, break_on_hyphens=False)
+    output.print(Text.assemble((label, style), " ", (f"\n{indent}".join(lines).replace("\0", " "), text_style)))
 
 
 def say(message: str, label: str = "") -> None:
@@ -82,7 +112,7 @@ def say(message: str, label: str = "") -> None:
     from rich.text import Text
 
     prefix = (f"{label}: ", STYLES.get(label, "")) if label else ""
-    console(stderr=True).print(Text.assemble(prefix, message), soft_wrap=label in ("hint", "next"))
+    console(stderr=True).print(Text.assemble(prefix, message))
 
 
 def print_error(error: RocmenvError, *, as_json: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from rocmenv.cli.output import console, megabytes
+from rocmenv.cli.output import console, megabytes, print_beside
 from rocmenv.environments.record import Environment
 from rocmenv.planning.plan import Note, Plan, Step
 
@@ -73,16 +73,9 @@ def _headline(step: Step) -> str:
 
 def _print_rows(rows: Iterable[tuple[str, str, str, str]], stderr: bool) -> None:
     """Each row is a label and its style, a text that wraps beside it, and a dimmed second line."""
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table.grid(padding=(0, 1))
-    table.add_column(justify="right", no_wrap=True)
-    table.add_column(overflow="fold")
+    rows = list(rows)
+    indent = max(len(row[0]) for row in rows)
     for label, style, text, detail in rows:
-        table.add_row(Text(label, style), Text.assemble(text, (f"\n{detail}" if detail else "", "dim")))
-    output = console(stderr=stderr)
-    with output.capture() as captured:
-        output.print(table)
-    # A grid pads its lines to one width.
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), file=output.file, flush=True)
+        print_beside(label.rjust(indent), style, text, stderr=stderr)
+        if detail:
+            print_beside(" " * indent, "", detail, text_style="dim", stderr=stderr)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]
 import os
 
-from rocmenv.environments.launch import command_for
+from rocmenv.environments.launch import command_for, other_card_notice, print_warning
 from rocmenv.environments.select import select
 from rocmenv.errors import InputError, RocmenvError
 
@@ -27,6 +27,8 @@ def run(argv: Sequence[str], name: str | None, gpus: Sequence[str] = (), volumes
         environ = callers_variables()
         record = select(name, environ).record
         command, environ = command_for(record, argv, environ, identities(gpus), volumes)
+        if notice := other_card_notice(record):
+            print_warning(notice)
     except RocmenvError as error:
         error.exit_status = OWN_FAILURE
         raise

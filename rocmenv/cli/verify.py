@@ -1,4 +1,4 @@
-"""`rocmenv verify`, and the summary with which an install ends."""
+"""`rocmenv verify`, and the checks with which an install ends."""
 
 import contextlib
 import os
@@ -22,7 +22,7 @@ from rocmenv.machine.read import read_machine
 from rocmenv.verify.coverage import Need, code_rung, need_of, targets_held
 from rocmenv.verify.files import read_file
 from rocmenv.verify.ladder import DEFAULT_SECONDS, climb
-from rocmenv.verify.results import Rung, listed, overall, printable, reached
+from rocmenv.verify.results import Rung, listed, overall, printable, reached, unproved
 from rocmenv.verify.subject import Subject, xnack_mode
 from rocmenv.verify.workloads import SECONDS as WORKLOAD_SECONDS
 from rocmenv.verify.workloads import check_workloads
@@ -39,6 +39,7 @@ def command(
     timeout: Annotated[
         int | None, typer.Option(metavar="SECONDS", min=1, max=86400, help="How long each program may take.")
     ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 unless every rung passed.")] = False,
     as_json: Json = False,
 ) -> None:
     """Prove that an environment works: libraries, code for the card, compiler, runtime, and right results.
@@ -56,30 +57,15 @@ def command(
         say(hint, "hint")
     if failed:
         raise typer.Exit(1)
+    if strict and (doubts := unproved(rungs)):
+        say(f"--strict needs every rung to pass, and these did not: {listed(doubts)}", "error")
+        raise typer.Exit(1)
 
 
 def after_install(environment: Environment, machine: Machine, *, reboot: bool, relogin: bool) -> tuple[Rung, ...]:
-    """Climbs the ladder and sums it up on stderr. A failed rung is said, and leaves the exit status alone."""
+    """Climbs the ladder for an environment that has just been made."""
     with _working(environment):
-        rungs = climb(environment, machine, load_catalog(), os.environ, reboot=reboot, relogin=relogin)
-    passed = [rung.id for rung in rungs if rung.status == "passed"]
-    unsettled = {rung.id for rung in rungs if rung.status in ("failed", "pending")}
-    if proved := [name for name in passed if name not in unsettled]:
-        say(f"Proved for {environment.name}: {listed(proved)}.")
-    if failed := [rung for rung in rungs if rung.status == "failed"]:
-        first = failed[0]
-        message = f"{environment.name} failed verification at {listed(rung.id for rung in failed)}: {first.message}"
-        say(f"{message}. See: rocmenv verify {environment.name}", "warning")
-    left = []
-    for label, status in (("Pending", "pending"), ("Not provable", "not-provable"), ("Not run", "not-run")):
-        reasons: dict[str, list[str]] = {}
-        for rung in rungs:
-            if rung.status == status and rung.id not in passed:
-                reasons.setdefault(rung.message, []).append(rung.id)
-        left += [f"{label}: {listed(names)} ({reason})." for reason, names in reasons.items()]
-    if left:
-        say(" ".join(left))
-    return rungs
+        return climb(environment, machine, load_catalog(), os.environ, reboot=reboot, relogin=relogin)
 
 
 def _verify_environment(name: str | None, seconds: int | None, *, as_json: bool) -> Sequence[Rung]:

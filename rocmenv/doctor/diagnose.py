@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rocmenv.catalog.diagnosis import Cause, Knowledge, Need, Trait
 from rocmenv.catalog.model import Catalog
-from rocmenv.doctor.checks import access, driver, hardware, libraries, packages, stores, targets, variables
+from rocmenv.doctor.checks import access, compilers, driver, hardware, libraries, packages, stores, targets, variables
 from rocmenv.doctor.findings import Evidence, Finding, Observation, Patient
 from rocmenv.doctor.log import Sighting
 from rocmenv.machine.inspection.model import InspectedMachine
@@ -74,7 +74,7 @@ def diagnose(
 
 
 def examine(patient: Patient) -> list[Observation]:
-    areas = (driver, hardware, access, packages, targets, variables, libraries, stores)
+    areas = (driver, hardware, access, packages, targets, variables, libraries, compilers, stores)
     observations = list(dict.fromkeys(observation for area in areas for observation in area.observe(patient)))
     if not any(each.id in DRIVER_STOPPERS and each.severity == "error" for each in observations):
         observations += _unexplained(patient)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
-from rocmenv.environments import gpus, undo
+from rocmenv.environments import gpus, toolchain, undo
+from rocmenv.environments.formats import quote_sh
 from rocmenv.environments.gpus import VISIBLE, Card
 from rocmenv.environments.select import is_present
 from rocmenv.environments.store import Record
+from rocmenv.environments.toolchain import BACK_END, COMPILERS, is_in_another_rocm
 from rocmenv.environments.undo import Changes
 from rocmenv.environments.variables import (
     SEARCH_PATHS,
@@ -27,8 +29,6 @@ if TYPE_CHECKING:
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 # Slurm sets one of these with its list of cards, which may by chance equal ours from the shell that submitted the job.
 ALLOCATIONS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
-# Each would send the environment's compiler to the files of another ROCm.
-_TOOLCHAIN_POINTERS = ("HIPCXX", "HIP_CLANG_PATH", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH", "HSA_PATH")
 
 
 class Activation:
@@ -52,13 +52,17 @@ class Activation:
         self._drop_overrides(record, environ)
         if TARGET_LIST not in self.base and (path := target_list(record)):
             self.changes[TARGET_LIST] = path
+        # What the user chose on purpose, over the environment's own values.
+        self.chosen = toolchain.chosen_inside(environ) if record["prefix"] else {}
         if record["kind"] == "container":
             self.changes |= portable_variables(record)
         else:
             self._point_at(record)
+        if record["prefix"]:
+            self._keep_back_end(record, environ)
 
     def put_first(self, name: str, entries: str) -> None:
-        rest = self.changes.get(name, self.base.get(name))
+        rest = self._value(name)
         if name == "PATH" and rest is None:
             rest = os.defpath
         self.changes[name] = f"{entries}:{rest}" if rest else entries
@@ -68,24 +72,48 @@ class Activation:
 
     def _point_at(self, record: Record) -> None:
         prefix = record["prefix"]
+        if prefix:
+            self.changes |= toolchain.conda_changes(self.base)
+            self.changes |= toolchain.shadowing_changes(self.environ(), prefix)
         if prefix == SYSTEM_PREFIX:
             if "ROCM_PATH" in self.base:
                 self.changes["ROCM_PATH"] = None
             self._uncover_system_rocm()
-        for name in _TOOLCHAIN_POINTERS:
-            if _is_in_another_rocm(self.base.get(name, ""), prefix):
-                self.changes[name] = None
         for name, value in variables_of(record).items():
             if name in SEARCH_PATHS:
                 self.put_first(name, value)
             else:
                 self.changes[name] = value
 
+    def _keep_back_end(self, record: Record, environ: Mapping[str, str]) -> None:
+        """Replaces an inherited back end, and warns of each choice of the user's that cannot build for AMD."""
+        own = variables_of(record)
+        for name, value in BACK_END.items():
+            inherited = self.base.get(name)
+            if inherited not in (None, value) and name not in self.chosen:
+                self.changes[name] = own.get(name)
+                if inherited and environ.get(undo.BEFORE + name) != inherited:
+                    self.warnings.append(
+                        f"ignoring {name}={inherited!r}, since {record['name']} builds for AMD cards; "
+                        f"to keep it: rocmenv run -- env {name}={quote_sh(inherited)} COMMAND"
+                    )
+        for name in self.chosen:
+            self.changes.pop(name, None)
+        on_host = () if record["kind"] == "container" else (*COMPILERS, "HIPCXX", "HIP_CLANG_PATH")
+        active = self.environ()
+        for name in (*BACK_END, *on_host):
+            reason = None if name in self.changes else toolchain.why_unusable(name, active, own.get("HIPCXX", ""))
+            if reason:
+                self.warnings.append(f"keeping your {name}={active[name]!r}, but {reason}; to drop it: unset {name}")
+
+    def _value(self, name: str) -> str | None:
+        return self.changes.get(name, self.base.get(name))
+
     def _uncover_system_rocm(self) -> None:
         """Other ROCm trees step aside. Only a directory that holds more than ROCm has /usr/bin put before it."""
         for name in SEARCH_PATHS:
-            entries = self.base.get(name, "").split(":")
-            kept = [entry for entry in entries if not _is_in_another_rocm(entry, SYSTEM_PREFIX)]
+            entries = (self._value(name) or "").split(":")
+            kept = [entry for entry in entries if not is_in_another_rocm(entry, SYSTEM_PREFIX)]
             if name == "PATH":
                 kept = _with_system_compiler_first(kept)
             if kept != entries:
@@ -120,19 +148,10 @@ class Activation:
 
 
 def deactivated(environ: Mapping[str, str]) -> dict[str, str]:
-    base = undo.undone(environ)
+    base = toolchain.without_stale_conda(undo.undone(environ), environ)
     if VISIBLE in environ and any(name in environ for name in ALLOCATIONS):
         base[VISIBLE] = environ[VISIBLE]
     return base
-
-
-def _is_in_another_rocm(path: str, prefix: str) -> bool:
-    """Every tree of AMD's has a file .info/version at its top."""
-    while os.path.isabs(path) and path.strip("/"):
-        if os.path.isfile(f"{path}/.info/version"):
-            return os.path.realpath(path) not in (os.path.realpath(prefix), SYSTEM_PREFIX)
-        path = os.path.dirname(path)
-    return False
 
 
 def _with_system_compiler_first(entries: list[str]) -> list[str]:

@@ -31,12 +31,11 @@ def hook_code(shell: str) -> str:
 def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) -> str:
     """Tells the hook to watch the defaults, and the record of each name in play, whether or not it exists yet."""
     defaults = [store.default_file(scope) for scope in ("user", "machine")]
-    names = [
-        active,
-        environ.get(VARIABLE),
-        *map(_name_in, [nearest_project_file(working_directory(environ)), *defaults]),
-    ]
-    files = defaults + [
+    project = nearest_project_file(working_directory(environ))
+    names = [active, environ.get(VARIABLE), *map(_name_in, [project, *defaults])]
+    # The shell finds the nearest file by itself, but rocmenv may have passed that one over.
+    files = [project] if project else []
+    files += defaults + [
         os.path.join(store.records_directory(scope), f"{name}.json")
         for name in dict.fromkeys(names)
         if name and store.is_name(name)

@@ -6,16 +6,20 @@ import os
 import sys
 
 from rocmenv.environments.activate import Activation
+from rocmenv.environments.formats import quote_sh
 from rocmenv.environments.gpus import VISIBLE, Card, as_value, describe, made_for, pick, read_cards
 from rocmenv.environments.select import VARIABLE
-from rocmenv.environments.store import Record
-from rocmenv.environments.undo import is_bookkeeping
+from rocmenv.environments.store import Record, cache_directory, replace_file
+from rocmenv.environments.toolchain import BACK_END, conda_changes
+from rocmenv.environments.undo import applied, is_bookkeeping
 from rocmenv.environments.variables import TARGET_LIST, variables_of
 from rocmenv.errors import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
+
+_HEEDED = {"cmake": ("CXX", "CC", "CPATH"), "make": ("CXX", "CC", "CPATH"), "hipcc": ("CPATH",)}
 
 
 def print_warning(message: str) -> None:
@@ -44,7 +48,37 @@ def command_for(
     activated = activation.environ() | {VARIABLE: record["name"]}
     if record["kind"] != "container":
         return list(argv), activated
-    return _in_container(record, argv, activated, visible, volumes)
+    activated = applied(activated, conda_changes(activated))
+    if left := _left_outside(argv, activation.base, activated):
+        warn(f"{left} stays outside {record['name']}'s container; to set it inside: rocmenv run -- env {left} COMMAND")
+    return _in_container(record, argv, activated, activation.chosen, visible, volumes)
+
+
+def _left_outside(argv: Sequence[str], given: Mapping[str, str], activated: Mapping[str, str]) -> str | None:
+    """A choice of compiler or headers that this command would heed on the host."""
+    heeded = _HEEDED.get(os.path.basename(argv[0]), ()) if argv else ()
+    name = next((name for name in heeded if given.get(name) and given[name] == activated.get(name)), None)
+    return f"{name}={quote_sh(given[name])}" if name else None
+
+
+def other_card_notice(record: Record) -> str | None:
+    """Says that an environment is for none of the cards here, the first time that it meets those cards."""
+    cards = read_cards()
+    if not cards or made_for(record, cards):
+        return None
+    here = ", ".join(dict.fromkeys(str(card.target) for card in cards))
+    wanted = ", ".join(record["targets"])
+    told = os.path.join(cache_directory(), "other-cards", f"{record['name']} {wanted} {here}".replace("/", ""))
+    if os.path.exists(told):
+        return None
+    import contextlib
+
+    # Without a cache it is said every time.
+    with contextlib.suppress(OSError):
+        replace_file(told, b"")
+    return (
+        f"{record['name']} is for {wanted} and sees no card, since this machine has {here}; for that: rocmenv install"
+    )
 
 
 def _picked(record: Record, wanted: Sequence[str], cards: list[Card], granted: list[Card] | None) -> list[Card]:
@@ -59,12 +93,17 @@ def _picked(record: Record, wanted: Sequence[str], cards: list[Card], granted: l
 
 
 def _in_container(
-    record: Record, argv: Sequence[str], environ: dict[str, str], visible: list[Card], volumes: Sequence[str]
+    record: Record,
+    argv: Sequence[str],
+    environ: dict[str, str],
+    chosen: Mapping[str, str],
+    visible: list[Card],
+    volumes: Sequence[str],
 ) -> tuple[list[str], dict[str, str]]:
     from rocmenv.environments.container import wrap
 
     outside = {name: value for name, value in environ.items() if name != VISIBLE and not is_bookkeeping(name)}
-    inside = variables_of(record)
+    inside = variables_of(record) | {name: chosen[name] for name in BACK_END if name in chosen}
     # The container has only these cards, which its runtime numbers afresh.
     in_order = sorted(visible, key=lambda card: card.index)
     if visible != in_order:

@@ -6,6 +6,7 @@ A project's file comes with any cloned repository. So it holds a name and nothin
 from __future__ import annotations
 
 import os
+import stat
 
 from rocmenv.environments.store import is_name
 from rocmenv.errors import InputError
@@ -19,11 +20,21 @@ def nearest_project_file(directory: str) -> str | None:
     """Only a regular file counts: a directory of that name is something else, and a pipe would block for ever."""
     while True:
         path = os.path.join(directory, PROJECT_FILE)
-        if os.path.isfile(path):
+        if os.path.isfile(path) and not _is_planted(path, directory):
             return path
         directory, below = os.path.split(directory)
         if not below:
             return None
+
+
+def _is_planted(path: str, directory: str) -> bool:
+    """Whether another user left the file in a sticky directory, such as /tmp, that is not their own project."""
+    try:
+        place, owner = os.stat(directory), os.lstat(path).st_uid
+    except OSError:
+        return True
+    is_their_project = owner == place.st_uid and not place.st_mode & stat.S_IWOTH
+    return bool(place.st_mode & stat.S_ISVTX) and owner != os.geteuid() and not is_their_project
 
 
 def read_pin(path: str, hint: str) -> str | None:

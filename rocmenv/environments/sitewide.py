@@ -5,13 +5,14 @@ So they stand alone, and each looks the cards up by itself in the way of gpus.py
 
 from __future__ import annotations
 
+from rocmenv.environments import toolchain
 from rocmenv.environments.activate import ALLOCATIONS, OVERRIDE
 from rocmenv.environments.formats import quote_sh, quote_tcl
 from rocmenv.environments.gpus import NO_CARDS, TOPOLOGY, VISIBLE
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record
 from rocmenv.environments.undo import AFTER, BEFORE
-from rocmenv.environments.variables import ACTIVE, SEARCH_PATHS, portable_variables, variables_of
+from rocmenv.environments.variables import ACTIVE, SEARCH_PATHS, SYSTEM_PREFIX, portable_variables, variables_of
 
 MODULE_FAMILY = "rocmenv"
 MODULE_DIRECTORY = "/etc/rocmenv/modulefiles"
@@ -54,6 +55,71 @@ foreach name [array names env {OVERRIDE}*] {{
     if {{[module-info mode load] && $name ni $overrides}} {{
         puts stderr "warning: ignoring $name, which does not belong to [module-info name]"
         unsetenv $name
+    }}
+}}
+"""
+
+_TCL_TOOLCHAIN = f"""
+# Other toolchains step aside. Neither module command can bring a variable back that a modulefile has unset.
+proc value {{name}} {{
+    if {{[info exists ::env($name)]}} {{return $::env($name)}}
+}}
+proc holds {{text part}} {{expr {{[string first $part $text] >= 0}}}}
+proc warn {{text}} {{puts stderr "warning: $text"}}
+if {{[module-info mode load]}} {{
+    foreach {{name wanted}} {{{" ".join(map(" ".join, toolchain.BACK_END.items()))}}} {{
+        if {{[value $name] ni [list {{}} $wanted]}} {{
+            warn "ignoring $name, since [module-info name] builds for AMD cards"
+            unsetenv $name
+        }}
+    }}
+    set conda [value {toolchain.CONDA}]
+    set chosen 0
+    foreach name {{{" ".join(toolchain.COMPILERS)}}} {{
+        set compiler [value $name]
+        if {{[regexp {{(^|[/ ])nvcc( |$)}} $compiler]}} {{
+            warn "keeping your $name, but it builds for NVIDIA cards only"
+        }} elseif {{$conda ne {{}} && [holds $compiler $conda/] && ![holds $compiler {toolchain.CONDA_TRIPLET}]}} {{
+            warn "keeping your $name, but Conda's compilers do not see the system's headers and libraries"
+            set chosen 1
+        }}
+    }}
+    if {{$conda ne {{}} && !$chosen}} {{
+        set compilers {{{" ".join(map(" ".join, toolchain.COMPILERS.items()))}}}
+        foreach name {{{" ".join(toolchain.CONDA_VARIABLES)}}} {{
+            set text [value $name]
+            set condas [expr {{[holds $text {toolchain.CONDA_TRIPLET}] || [holds $text $conda/]}}]
+            if {{[dict exists $compilers $name]}} {{
+                set program bin/[dict get $compilers $name]
+                if {{$condas || ($text eq {{}} && [file exists $conda/$program])}} {{
+                    setenv $name {SYSTEM_PREFIX}/$program
+                }}
+            }} elseif {{$condas}} {{
+                unsetenv $name
+            }}
+        }}
+        foreach entry [split [value CMAKE_PREFIX_PATH] :] {{
+            if {{[holds $entry {toolchain.CONDA_TRIPLET}]}} {{remove-path CMAKE_PREFIX_PATH $entry}}
+        }}
+    }}
+    foreach name {{{" ".join(toolchain.POINTERS)}}} {{
+        set path [value $name]
+        if {{$conda ne {{}} && [string first $conda/ $path/] == 0}} {{unsetenv $name}}
+        for {{}} {{[string match /?* $path]}} {{set path [file dirname $path]}} {{
+            if {{[file exists $path/.info/version] && $path ne $prefix}} {{unsetenv $name}}
+        }}
+    }}
+    if {{[value HIP_CLANG_PATH] ne {{}} && ![file exists [value HIP_CLANG_PATH]/$clang]}} {{
+        warn "keeping your HIP_CLANG_PATH, but hipcc finds no $clang there"
+    }}
+    dict for {{name landmarks}} $shadowing {{
+        foreach entry [split [value $name] :] {{
+            foreach landmark $landmarks {{
+                if {{[string match /* $entry] && [file exists $entry/$landmark] && $entry ni $own}} {{
+                    remove-path $name $entry
+                }}
+            }}
+        }}
     }}
 }}
 """
@@ -112,6 +178,8 @@ def modulefile(record: Record) -> str:
     what = f"ROCm {record['rocm']} for {targets}" if record["rocm"] else f"Programs for {targets}"
     lines = ["#%Module1.0", f"module-whatis {quote_tcl(what)}", f"conflict {MODULE_FAMILY}", ""]
     variables = {VARIABLE: name} | _host_variables(record)
+    if "HIP_PATH" in variables:
+        lines.append(_tcl_toolchain(record["prefix"], variables.get("HIPCXX", "")))
     for variable, value in variables.items():
         listed = variable in SEARCH_PATHS
         lines.append(
@@ -153,6 +221,17 @@ def login_title(name: str) -> str:
 
 def _host_variables(record: Record) -> dict[str, str]:
     return portable_variables(record) if record["kind"] == "container" else variables_of(record)
+
+
+def _tcl_toolchain(prefix: str, clang: str) -> str:
+    lists = toolchain.SHADOWING | toolchain.SHADOWING_SYSTEM if prefix == SYSTEM_PREFIX else toolchain.SHADOWING
+    shadowing = " ".join(f"{name} {{{' '.join(landmarks)}}}" for name, landmarks in lists.items())
+    return (
+        f"set prefix {quote_tcl(prefix)}\n"
+        "set own [list $prefix $prefix/include $prefix/lib $prefix/lib/x86_64-linux-gnu]\n"
+        f"set clang {quote_tcl(clang.rpartition('/')[2])}\n"
+        f"set shadowing {{{shadowing}}}{_TCL_TOOLCHAIN}"
+    )
 
 
 def _tcl_path(value: str) -> str:

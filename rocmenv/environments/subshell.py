@@ -9,6 +9,7 @@ from rocmenv.environments.container_view import HOST_ONLY, HOST_ONLY_PREFIXES, H
 from rocmenv.environments.gpus import VISIBLE
 from rocmenv.environments.hook import SHELL_FILES, hook_code
 from rocmenv.environments.store import Record
+from rocmenv.environments.toolchain import BACK_END, CONDA_VARIABLES
 
 # Themes set the prompt afresh each time it is drawn, so the name is put back each time.
 _PROMPT = '_rocmenv_prompt() {{ local last=$?; [[ $PS1 == *"{label}"* ]] || PS1="{label}$PS1"; return $last; }}\n'
@@ -41,7 +42,11 @@ def subshell(record: Record, environ: Mapping[str, str]) -> tuple[list[str], dic
     prompt = _PROMPT.format(label=label)
     if record["kind"] == "container":
         # Only bash is sure to be in an image, and rocmenv is not.
-        host_only = [*sorted(HOST_ONLY), *(f"{each}*" for each in HOST_ONLY_PREFIXES), VISIBLE]
+        host_only = [
+            *sorted({*HOST_ONLY, *CONDA_VARIABLES, *BACK_END}),
+            *(f"{each}*" for each in HOST_ONLY_PREFIXES),
+            VISIBLE,
+        ]
         host_only += [f"*{each}" for each in HOST_ONLY_SUFFIXES]
         bashrc = _BASHRC_IN_CONTAINER.format(bashrc=_BASHRC, host_only="|".join(host_only))
         return _bash("/bin/bash", bashrc + prompt + _BASH_PROMPT), {}

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 BEFORE = "_ROCMENV_OLD_"
 AFTER = "_ROCMENV_NEW_"
+# The user may add to these while an environment is active.
+_LISTS = (*SEARCH_PATHS, "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 # A value of None unsets the variable.
 Changes = dict[str, "str | None"]
@@ -33,7 +35,7 @@ def undone(environ: Mapping[str, str]) -> dict[str, str]:
         before, after, now = environ.get(BEFORE + name), environ.get(AFTER + name), environ.get(name)
         if now == after:
             result[name] = before
-        elif name in SEARCH_PATHS and now is not None:
+        elif name in _LISTS and now is not None:
             result[name] = _merged(_entries(before), _entries(after), _entries(now))
     return {name: value for name, value in result.items() if value is not None}
 

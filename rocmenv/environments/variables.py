@@ -12,6 +12,7 @@ from rocmenv.errors import RocmenvError
 SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH", "CMAKE_PREFIX_PATH", "PKG_CONFIG_PATH", "PYTHONPATH")
 ACTIVE = "ROCMENV_ACTIVE"
 TARGET_LIST = "ROCM_TARGET_LST"
+PLATFORM = "HIP_PLATFORM"
 SYSTEM_PREFIX = "/usr"
 
 
@@ -20,7 +21,7 @@ def variables_of(record: Record) -> dict[str, str]:
     prefix = record["prefix"]
     variables = portable_variables(record)
     if prefix:
-        variables["HIP_PATH"] = prefix
+        variables |= {"HIP_PATH": prefix, PLATFORM: "amd"}
     # The distribution's directories are searched anyway, and moving them forward would affect every other program.
     # ROCM_PATH makes its clang miss the device libraries, so a release sets that only along with their place.
     if prefix and prefix != SYSTEM_PREFIX:

@@ -10,6 +10,7 @@ from rocmenv.environments.activate import OVERRIDE
 from rocmenv.environments.record import Environment
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.planning.coexistence import wsl_notes
+from rocmenv.planning.fallbacks import lesser_route_notes, substitute_refusal
 from rocmenv.planning.kinds.registry import KINDS
 from rocmenv.planning.packages import USECASES
 from rocmenv.planning.plan import Note
@@ -150,10 +151,12 @@ def _choose(targets: tuple[Target, ...], context: Context, *, alone: bool) -> Ch
         return Choice(environment=environment, route=route, earlier=earlier, notes=route_notes(route, context))
     routes = requested_routes(targets, context)
     route = next((route for route in routes if not route.obstacle), None) or require_route(targets, context)
+    name = _name(route, context, alone=alone)
+    notes = _why_not_better(route, routes, targets) + route_notes(route, context)
     return Choice(
-        environment=describe(route, _name(route, context, alone=alone), None, context),
+        environment=describe(route, name, None, context),
         route=route,
-        notes=_why_not_better(route, routes, targets) + route_notes(route, context),
+        notes=notes + lesser_route_notes(name, route, routes, context),
         alternatives=_runners_up(route, routes),
     )
 
@@ -250,6 +253,8 @@ def _refusal(targets: tuple[Target, ...], context: Context) -> RefusedError:
     names = " and ".join(target.name for target in targets)
     hint = f"see every route with: rocmenv profiles {targets[0].name}"
     if blocked := requested_routes(targets, context):
+        if refusal := substitute_refusal(blocked[0], targets, context):
+            return refusal
         reasons = {route.obstacle: route for route in reversed(blocked)}
         told = [f"{route.label}: {route.obstacle}" for route in blocked if route in reasons.values()]
         if context.request.keep_kernel and kernel_faults(blocked[0].release, targets, context):

@@ -13,10 +13,12 @@ DriverInUse = Literal["in-tree", "dkms", "none"]
 MB = 1_000_000
 
 
-class Note(msgspec.Struct, frozen=True):
+class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     severity: Severity
     message: str
+    # What to run about it later.
+    command: str | None = None
 
 
 class Step(msgspec.Struct, frozen=True, kw_only=True, tag_field="role"):

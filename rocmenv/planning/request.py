@@ -39,6 +39,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
     bootable: bool = False
     apu_memory_gib: int | None = None
     workarounds: bool = False
+    # Refuse a lesser route, and fail on a failed check.
+    strict: bool = False
     engine: str | None = None
     mirror: str | None = None
     # What a real install found out of order, each with the reason: a URL, a key of engines.py, or "archive:<system>".

@@ -45,6 +45,35 @@ def reached(rungs: Sequence[Rung]) -> str | None:
     return highest
 
 
+def unproved(rungs: Sequence[Rung]) -> list[str]:
+    """The rungs that did not pass. One that was only left out for a card that is not this environment's did."""
+    passed = {rung.id for rung in rungs if rung.status == "passed"}
+    doubts = [rung.id for rung in rungs if rung.id not in passed or rung.status not in ("passed", "not-run")]
+    return list(dict.fromkeys(doubts)) if rungs else ["any"]
+
+
+def summary(name: str, rungs: Sequence[Rung]) -> list[tuple[str, str]]:
+    """Labels and lines that say what was proved of an environment, what is left to prove, and what failed."""
+    passed = [rung.id for rung in rungs if rung.status == "passed"]
+    unsettled = {rung.id for rung in rungs if rung.status in ("failed", "pending")}
+    lines = []
+    if proved := [each for each in passed if each not in unsettled]:
+        lines.append(("", f"Proved for {name}: {listed(proved, most=len(proved))}."))
+    left = []
+    for label, status in (("Pending", "pending"), ("Not provable", "not-provable"), ("Not run", "not-run")):
+        reasons: dict[str, list[str]] = {}
+        for rung in rungs:
+            if rung.status == status and rung.id not in passed:
+                reasons.setdefault(rung.message, []).append(rung.id)
+        left += [f"{label}: {listed(names)} ({reason})." for reason, names in reasons.items()]
+    if left:
+        lines.append(("", " ".join(left)))
+    if failed := [rung for rung in rungs if rung.status == "failed"]:
+        message = f"{name} failed verification at {listed(rung.id for rung in failed)}: {failed[0].message}"
+        lines.append(("warning", f"{message}. See: rocmenv verify {name}"))
+    return lines
+
+
 def printable(name: str) -> str:
     """A file's name may hold a terminal's escapes, or bytes that are not text."""
     return "".join(each if each.isprintable() else "?" for each in name)

@@ -22,6 +22,11 @@ def navi(m, **how):
     return m.card("gfx1030", **how)
 
 
+def debians_hipcc(files):
+    files.write("/usr/bin/hipcc").write("/usr/bin/hipvars.pm").write("/usr/bin/clang++-17")
+    return files.package("hipcc", "5.7.1-3").package("libamdhip64-5", "5.7.1-6")
+
+
 def installed(m, *targets, **request):
     for environment in install(m, *targets, **request).environments:
         m.record(environment).write(f"{environment.prefix}/bin/hipcc")
@@ -335,6 +340,14 @@ CASES = {
     "a password in a source of ours": (
         lambda m: navi(m).journal({"files": {OWN_SOURCE: ["host:kernel"]}}).write(OWN_SOURCE, "URIs: http://a:b@c/d\n"),
         f"warning secret-exposed {OWN_SOURCE}",
+    ),
+    "debian: CUDA beside the distribution's hipcc": (
+        lambda m: debians_hipcc(navi(m)).write("/usr/local/cuda/bin/nvcc"),
+        "error hipcc-for-nvidia /usr/bin/hipcc",
+    ),
+    "debian: a HIP_PLATFORM from the days of CUDA": (
+        lambda m: debians_hipcc(navi(m)).bashrc("export HIP_PLATFORM=nvidia"),
+        f"error hipcc-for-nvidia {BASHRC}",
     ),
     "a card that no ROCm runs on": (lambda m: m.card("gfx600"), "error no-rocm None"),
     "a card that is not known": (lambda m: m.card(None, device="7fff"), f"warning gpu-unknown {SLOT}"),

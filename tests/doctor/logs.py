@@ -5,6 +5,9 @@ FATAL = "amdgpu 0000:0b:00.0: amdgpu: Fatal error during GPU init"
 FAULT = "Memory access fault by GPU node-2 (Agent handle: 0x55aa01) on address 0x7f11a000. Reason: Page not present."
 # Each log with the cause that must come first. Where the message has others too, that one is only a warning.
 DECISIVE = [
+    ("hipcc-for-nvidia", "nvcc fatal   : Unknown option '--offload-arch=gfx1030'"),
+    ("hipcc-for-nvidia", "nvcc fatal   : Don't know what to do with 'docs/hello.hip'"),
+    ("hip-visible-devices-unset", "RuntimeError: Please use HIP_VISIBLE_DEVICES instead of ROCR_VISIBLE_DEVICES"),
     ("dkms-build-failed", "Error! Bad return status for module build on kernel: 6.14.0-29-generic (x86_64)"),
     ("dkms-build-failed", "dkms autoinstall on 6.12.48+deb13-amd64/x86_64 failed for zfs(10) amdgpu(10)"),
     ("dkms-build-failed", "dpkg: error processing package amdgpu-dkms (--configure):"),

@@ -8,7 +8,7 @@ from rocmenv.catalog.diagnosis import load_knowledge
 from rocmenv.doctor.diagnose import diagnose
 from rocmenv.machine.capture import Recorder, capture
 from rocmenv.machine.locate import open_root
-from tests.doctor.cases import CASES, OVERRIDE, build, installed, navi
+from tests.doctor.cases import CASES, OVERRIDE, build, debians_hipcc, installed, navi
 from tests.doctor.patients import AMD, DRIVER_VERSION, Files
 from tests.machines import BOOT_ID
 
@@ -50,6 +50,12 @@ WELL = {
     "the runtime that MPI drew in": lambda m: installed(navi(m), kind="system").package("libamdhip64-5", "5.7.1-3"),
     "the distribution's rocm-core": lambda m: navi(m).package("rocm-core", "7.1.0-1").package("rocminfo", "7.1.1-1"),
     "AMD's container toolkit": lambda m: m.source("amd-container-toolkit/apt").package("amdgpu-install"),
+    "CUDA beside a hipcc that has a plain clang++": lambda m: (
+        debians_hipcc(navi(m)).write("/usr/bin/nvcc").write("/usr/bin/clang++")
+    ),
+    "CUDA beside a hipcc that is told the platform": lambda m: (
+        debians_hipcc(navi(m)).write("/usr/bin/nvcc").bashrc("export HIP_PLATFORM=amd")
+    ),
     "generic code": lambda m: m.card("gfx1031").rocm(targets=["gfx10-3-generic"]),
 }
 

@@ -17,7 +17,7 @@ from rocmenv.verify import subject
 from rocmenv.verify.files import LocalFiles
 from rocmenv.verify.holdings import holdings_of
 from rocmenv.verify.ladder import climb
-from rocmenv.verify.results import Rung, overall, reached
+from rocmenv.verify.results import Rung, overall, reached, summary
 from rocmenv.verify.session import enter
 from tests.machines import MachineFiles, shipped_catalog
 from tests.verify.binaries import bundle, compressed, library, padded
@@ -256,18 +256,19 @@ def test_an_environment_that_cannot_be_entered_fails_the_first_rung(bench):
     assert "/opt/gone is missing" in bench.said("libraries")
 
 
-def test_an_install_ends_with_what_was_proved_what_failed_and_what_is_left(bench, capsys):
+def test_an_install_ends_with_what_was_proved_what_failed_and_what_is_left(bench):
     bench.plug("gfx1030")
-    after_install(bench.environment("gfx1030"), bench.machine, reboot=True, relogin=False)
-    assert capsys.readouterr() == (
-        "",
-        "Proved for mine: libraries, code, compiler.\nPending: runtime, kernel, products (waits for the reboot).\n",
-    )
+    rungs = after_install(bench.environment("gfx1030"), bench.machine, reboot=True, relogin=False)
+    assert summary("mine", rungs) == [
+        ("", "Proved for mine: libraries, code, compiler."),
+        ("", "Pending: runtime, kernel, products (waits for the reboot)."),
+    ]
     bench.plug()
-    after_install(bench.environment("gfx1031", usecase="runtime"), bench.machine, reboot=False, relogin=False)
-    proved, failed, left = capsys.readouterr().err.splitlines()
-    assert proved == "Proved for mine: libraries."
-    assert failed.startswith("warning: mine failed verification at code: no code for gfx1031 in librocblas")
+    rungs = after_install(bench.environment("gfx1031", usecase="runtime"), bench.machine, reboot=False, relogin=False)
+    proved, (_, left), (label, failed) = summary("mine", rungs)
+    assert proved == ("", "Proved for mine: libraries.")
+    assert label == "warning"
+    assert failed.startswith("mine failed verification at code: no code for gfx1031 in librocblas")
     assert "Not run: runtime (there is no AMD card here)." in left
 
 

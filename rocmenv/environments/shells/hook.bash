@@ -2,7 +2,8 @@
 _rocmenv_look() {
     local directory=$PWD file part parts
     while [[ $directory == */* && ! -f $directory/.rocmenv ]]; do directory=${directory%/*}; done
-    _rocmenv_state="${ROCMENV_ENV-}|${ROCMENV_HOME-}"
+    _rocmenv_state="${ROCMENV_ENV-}|${ROCMENV_HOME-}|${CXX-}|${HIP_PLATFORM-}"
+    [[ ! -k $directory/. ]] || _rocmenv_state+=$directory
     for file in "$directory/.rocmenv" ${_rocmenv_watched[@]+"${_rocmenv_watched[@]}"}; do
         _rocmenv_state+="|"
         [[ -f $file ]] && _rocmenv_state+=":" && [[ -r $file ]] || continue
@@ -39,4 +40,6 @@ done
 [[ ${PROMPT_COMMAND[*]-} == *_rocmenv_hook* ]] || PROMPT_COMMAND=_rocmenv_hook${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
 complete -o default -F _rocmenv_complete rocmenv
 _rocmenv_seen=
+# What start-up files have set so far counts as inherited, and not as chosen inside an environment.
+unset ROCMENV_ACTIVE
 _rocmenv_hook

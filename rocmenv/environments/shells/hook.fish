@@ -6,7 +6,8 @@ function _rocmenv_look
         set directory (string replace -r '/[^/]*$' '' -- $directory)
         set project (string unescape --style=url -- $directory/.rocmenv | string collect)
     end
-    set -g _rocmenv_state "$ROCMENV_ENV|$ROCMENV_HOME"
+    set -g _rocmenv_state "$ROCMENV_ENV|$ROCMENV_HOME|$CXX|$HIP_PLATFORM"
+    test -k (string replace -r 'rocmenv$' '' -- $project | string collect); and set -a _rocmenv_state $project
     for file in $project $_rocmenv_watched
         set -a _rocmenv_state '|'
         test -f $file; and set -a _rocmenv_state :; and test -r $file; or continue
@@ -37,4 +38,6 @@ end
 complete -c rocmenv -e
 complete -c rocmenv -f -a '(_rocmenv_complete)'
 set -g _rocmenv_seen
+# What start-up files have set so far counts as inherited, and not as chosen inside an environment.
+set -eg ROCMENV_ACTIVE
 _rocmenv_hook

@@ -4,7 +4,8 @@ zmodload -F zsh/system b:sysread
 _rocmenv_look() {
     local directory=$PWD file text
     while [[ $directory == */* && ! -f $directory/.rocmenv ]]; do directory=${directory%/*}; done
-    _rocmenv_state="$ROCMENV_ENV|$ROCMENV_HOME"
+    _rocmenv_state="$ROCMENV_ENV|$ROCMENV_HOME|$CXX|$HIP_PLATFORM"
+    [[ ! -k $directory/. ]] || _rocmenv_state+=$directory
     for file in "$directory/.rocmenv" $_rocmenv_watched; do
         _rocmenv_state+="|"
         [[ -f $file ]] && _rocmenv_state+=":" && [[ -r $file ]] && sysread -s 16384 text <$file && _rocmenv_state+=$text
@@ -40,4 +41,6 @@ add-zsh-hook chpwd _rocmenv_hook
 add-zsh-hook precmd _rocmenv_hook
 add-zsh-hook precmd _rocmenv_register
 _rocmenv_seen=
+# What start-up files have set so far counts as inherited, and not as chosen inside an environment.
+unset ROCMENV_ACTIVE
 _rocmenv_hook

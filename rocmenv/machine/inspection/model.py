@@ -99,6 +99,8 @@ class Inspection(Facts, frozen=True, kw_only=True):
     # Which of the compute devices are in /dev. None where /dev cannot be seen.
     device_nodes: tuple[str, ...] | None = None
     has_nvidia: bool = False
+    # The prefixes whose hipcc would choose an nvcc that is here, unless it is told otherwise.
+    drawn_to_nvcc: tuple[str, ...] = ()
     has_display_manager: bool = False
     programs_linked: bool = False
     sources: tuple[VendorSource, ...] = ()

@@ -43,6 +43,7 @@ def _search(machine: Machine, catalog: Catalog, root: Root) -> Inspection:
         slots={gpu.pci_address: driver.read_slot(root, gpu.pci_address) for gpu in machine.gpus},
         device_nodes=tuple(filter(root.exists, nodes)) if root.exists("/dev") else None,
         has_nvidia=root.exists("/sys/module/nvidia") or root.exists("/usr/lib/wsl/lib/nvidia-smi"),
+        drawn_to_nvcc=trees.drawn_to_nvcc(root, found, variables),
         has_display_manager=bool(root.link("/etc/systemd/system/display-manager.service"))
         or any(map(machine.apt.installed, landmarks.display_managers)),
         programs_linked=trees.has_programs(root, "/usr") or trees.has_programs(root, "/usr/local"),

@@ -26,7 +26,9 @@ HOME_FILES = (
 )
 MAX_HOMES = 200
 MAX_LINE = 4096
-_WATCHED = re.compile(r"HSA_OVERRIDE_GFX_VERSION(?:_\d{1,3})?|(?:ROCR|HIP)_VISIBLE_DEVICES|(?:LD_LIBRARY_|ROCM_)?PATH")
+_WATCHED = re.compile(
+    r"HSA_OVERRIDE_GFX_VERSION(?:_\d{1,3})?|(?:ROCR|HIP)_VISIBLE_DEVICES|HIP_PLATFORM|(?:LD_LIBRARY_|ROCM_)?PATH"
+)
 _EXPORTS = ("export", "declare", "typeset")
 
 # Each unit's files, in the order in which systemd applies them.

@@ -10,6 +10,8 @@ from rocmenv.machine.root import Root
 
 SYSTEM_PREFIX = "/usr"
 MAX_PROJECTS = 500
+DEFAULT_PATH = "/usr/local/bin:/usr/bin"
+DEFAULT_CUDA = "/usr/local/cuda"
 _TARGET = re.compile(r"gfx\d+(?:-\d+)?-generic|gfx[0-9a-f]{3,4}(?![0-9a-zX])")
 _RUNTIME = re.compile(r"lib(?:hsa-runtime64|amdhip64)\.so(?:\.\d+)?")
 _VERSION = re.compile(r"\d{1,3}(?:\.\d{1,5}){1,2}")
@@ -34,6 +36,22 @@ def read_trees(root: Root, machine: Machine) -> tuple[Tree, ...]:
 
 def has_programs(root: Root, prefix: str) -> bool:
     return any(root.exists(f"{prefix}/{program}") for program in PROGRAMS)
+
+
+def drawn_to_nvcc(root: Root, trees: Iterable[Tree], variables: dict[str, str]) -> tuple[str, ...]:
+    """Follows hipvars.pm: a plain clang++ means AMD, and failing that any nvcc means NVIDIA.
+
+    Debian's packages name their compiler clang++-17 or the like.
+    """
+    searched = [entry for entry in variables.get("PATH", DEFAULT_PATH).split(":") if entry.startswith("/")]
+
+    def is_in(program: str, *directories: str) -> bool:
+        return any(root.exists(f"{directory}/{program}") for directory in (*directories, *searched))
+
+    scripted = [tree.prefix for tree in trees if root.exists(f"{tree.prefix}/bin/hipvars.pm")]
+    if not scripted or not is_in("nvcc", f"{variables.get('CUDA_PATH') or DEFAULT_CUDA}/bin"):
+        return ()
+    return tuple(prefix for prefix in scripted if not is_in("clang++", f"{prefix}/llvm/bin", f"{prefix}/bin"))
 
 
 def read_torches(root: Root, machine: Machine, variables: dict[str, str], homes: list[str]) -> tuple[Torch, ...]:

@@ -10,7 +10,7 @@ import msgspec
 from rocmenv import installer
 from rocmenv.environments.builds import CONSTRAINTS
 from rocmenv.environments.record import Environment
-from rocmenv.environments.variables import variables_of
+from rocmenv.environments.variables import PLATFORM, variables_of
 from rocmenv.planning.packages import mirrored
 from rocmenv.planning.workloads.placement import has_recipes, paths_of, placed_builds, root_of, venv_of
 
@@ -21,6 +21,9 @@ PLAN_FILE = "workloads.json"
 def installer_plan(environment: Environment, store: str, mirror: str | None) -> dict[str, Any]:
     lock = environment.details.get("lock") or {}
     variables = variables_of(msgspec.to_builtins(environment))
+    if not store:
+        # An image holds no CUDA, and its contents are known by a hash of this plan.
+        variables.pop(PLATFORM, None)
     return {
         "root": root_of(environment, store),
         "venv": venv_of(environment, store),

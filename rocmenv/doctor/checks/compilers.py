@@ -1,0 +1,33 @@
+"""Whether hipcc builds for AMD's cards on a machine that also has CUDA."""
+
+from collections.abc import Iterator
+
+from rocmenv.doctor.findings import Evidence, Observation, Patient, reinstalling, unsetting
+from rocmenv.environments.sitewide import MODULE_DIRECTORY, MODULE_FAMILY
+from rocmenv.environments.toolchain import BACK_END
+from rocmenv.environments.variables import PLATFORM
+from rocmenv.planning.plan import Severity
+
+CAUSE = "hipcc-for-nvidia"
+
+
+def observe(patient: Patient) -> Iterator[Observation]:
+    hosted = [each for each in patient.machine.environments if each.prefix and each.kind != "container"]
+    settings = [each for each in patient.settings(PLATFORM) if each.scope != "service" and "$" not in each.value]
+    # With no AMD card, NVIDIA's may well be what is meant.
+    severity: Severity = "error" if patient.cards else "warning"
+    if settings and settings[-1].value not in (BACK_END[PLATFORM], "hcc") and any(each.external for each in hosted):
+        for setting in (each for each in settings if each.value == settings[-1].value):
+            yield unsetting(CAUSE, severity, setting, "so hipcc does not build for AMD")
+    for environment in (each for each in hosted if each.prefix in patient.inspection.drawn_to_nvcc):
+        hipcc = f"{environment.prefix}/bin/hipcc"
+        modulefile = f"{MODULE_DIRECTORY}/{MODULE_FAMILY}/{environment.name}"
+        if PLATFORM not in patient.machine.own_files.get(modulefile, PLATFORM):
+            evidence = Evidence(f"it does not set {PLATFORM}, so hipcc takes CUDA's nvcc", modulefile)
+            yield Observation(CAUSE, "warning", evidence, reinstalling(environment), ("root",))
+        elif not settings:
+            evidence = Evidence(f"it finds CUDA's nvcc and no clang++, and {PLATFORM} is not set", hipcc)
+            if environment.external:
+                yield Observation(CAUSE, severity, evidence)
+            else:
+                yield Observation(CAUSE, "info", evidence, f"rocmenv run --env {environment.name} -- hipcc --version")
