@@ -182,7 +182,7 @@ def _cost(offer: KernelOffer, context: Context) -> str | None:
 def _install(offer: KernelOffer, why: str, context: Context) -> Contribution:
     to_build = kernel_modules.dkms_modules(context) or kernel_modules.self_building_modules(context)
     with_headers = to_build or context.request.driver == "dkms" or context.machine.apt.installed(offer.headers)
-    names = (offer.package, offer.headers) if with_headers else (offer.package,)
+    names: tuple[str, ...] = (offer.package, offer.headers) if with_headers else (offer.package,)
     names += kernel_modules.module_metapackages(offer.line, context)
     suite = own_suite(offer.suite, context)
     step = InstallPackages(
