@@ -8,6 +8,7 @@ from rocmenv.machine.kfd import TOPOLOGIES
 from rocmenv.machine.loader import EFI_VARIABLES, SYSTEMD_BOOT_SETTINGS, SYSTEMD_BOOT_VENDOR
 from rocmenv.machine.modules import DKMS_TREE, PACKAGE_LISTS
 from rocmenv.machine.pci import DEVICES
+from rocmenv.machine.stores import IMAGE_SOURCE, JOURNAL, JOURNAL_COPY, MAX_JOURNAL_MB
 from rocmenv.machine.system import CONTAINER_MARKS
 
 WHOLE = 64 << 20
@@ -44,7 +45,8 @@ _READ = (
     "/var/lib/dpkg/status",
     "/var/lib/apt/extended_states",
     "/var/lib/apt/lists/*Release",
-    f"{MACHINE_STORE}/journal.json",
+    f"{MACHINE_STORE}/default*",
+    f"{MACHINE_STORE}/trees/*{IMAGE_SOURCE}",
     f"{MACHINE_STORE}/environments/*",
     STAMP,
     SECURE_BOOT,
@@ -71,6 +73,8 @@ USUAL = {
         "/sys/fs/cgroup/*",
         "/sys/fs/cgroup/unified/cgroup.controllers",
         LINK,
+        f"{MACHINE_STORE}/lock",
+        f"{MACHINE_STORE}/{JOURNAL_COPY}",
         *(f"{DEVICES}/*/{name}" for name in ("physfn", "driver", "fw_version")),
         *(f"{prefix}/bin/{name}" for prefix in ("/usr", "/opt/rocm*", "/opt/rocm/*") for name in ("hipcc", "rocminfo")),
         "/usr/lib/librocblas.so",
@@ -84,5 +88,7 @@ USUAL = {
         "/usr/lib/gcc/x86_64-linux-gnu",
     ],
     # Of plain firmware only the header is read, and the files come to tens of megabytes.
-    "read": dict.fromkeys(_READ, WHOLE) | dict.fromkeys(_MICROCODE, HEADER_SIZE),
+    "read": dict.fromkeys(_READ, WHOLE)
+    | {f"{MACHINE_STORE}/{JOURNAL}": MAX_JOURNAL_MB << 20}
+    | dict.fromkeys(_MICROCODE, HEADER_SIZE),
 }

@@ -92,10 +92,15 @@ def _rate(root: Root, source: AptSource, sources: tuple[AptSource, ...], base: s
     return 16 * own_key + 8 * has_updates + 4 * own_components + 2 * own_path + 2 * own_file + (source.suite == base)
 
 
+def list_stem(source: AptSource) -> str:
+    """How the names of the source's files in apt's lists begin."""
+    address = re.sub(r"^[\w+.-]+:(//([^/]*@)?)?", "", unquote(source.uri)).rstrip("/")
+    return f"{address}/dists/{source.suite}/".replace("_", "%5f").replace("~", "%7e").replace("/", "_")
+
+
 def fetched_release(root: Root, source: AptSource) -> dict[str, str]:
     """Fields of the Release file from the last `apt update`, which apt names after its address."""
-    address = re.sub(r"^[\w+.-]+:(//([^/]*@)?)?", "", unquote(source.uri)).rstrip("/")
-    stem = f"{address}/dists/{source.suite}/".replace("_", "%5f").replace("~", "%7e").replace("/", "_")
+    stem = list_stem(source)
     text = "".join(
         root.text(f"{LISTS_DIRECTORY}/{stem}{name}", _release_fields, 8) for name in ("InRelease", "Release")
     )

@@ -6,6 +6,7 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import Machine
 from rocmenv.machine.modules import DRIVER_MODULE
+from rocmenv.planning.damage import with_store_care
 from rocmenv.planning.holdings import machine_journal, with_shared_packages
 from rocmenv.planning.limits import is_served
 from rocmenv.planning.packages import PackageSet
@@ -46,7 +47,7 @@ def assemble(
     alternatives: tuple[str, ...] = (),
     undoes: str | None = None,
 ) -> Plan:
-    parts = with_shared_packages(parts, machine)
+    parts = with_store_care(action, with_shared_packages(parts, machine), environments, machine)
     steps = _with_recovery(parts.steps, machine)
     _require_apt(steps, machine)
     _require_privilege(steps, machine)
