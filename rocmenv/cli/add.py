@@ -8,9 +8,9 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Strict, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
 from rocmenv.cli.output import print_json, print_table, say
-from rocmenv.cli.proof import conclude_with_proof
+from rocmenv.cli.proof import Strict, conclude_with_proof
 from rocmenv.environments import choose, store
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import Selection, select_if_any

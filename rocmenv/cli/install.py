@@ -14,8 +14,8 @@ from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.names import find_target
 from rocmenv.cli.amdgpu_install import translate
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Strict, Yes
-from rocmenv.cli.proof import awaits_enrolment, conclude_with_proof
+from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Yes
+from rocmenv.cli.proof import Strict, awaits_enrolment, conclude_with_proof
 from rocmenv.environments.select import select
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.planning.install import plan_install

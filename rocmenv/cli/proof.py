@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rocmenv.doctor.findings import Finding
 
 CHECK_OUTPUT = "the failed check"
+Strict = Annotated[bool, typer.Option("--strict", help="Take no lesser route, and exit with 1 if a check fails.")]
 
 
 def conclude_with_proof(
