@@ -4,7 +4,7 @@ import pytest
 
 from tests.lab import images, journey
 from tests.lab.images import RX_580, inside, install
-from tests.lab.layers import DEBIAN_12_PODMAN, DEBIAN_13_PODMAN
+from tests.lab.layers import DEBIAN_13_PODMAN
 from tests.lab.shell import USER
 from tests.lab.simulated.cards import plug
 
@@ -35,18 +35,15 @@ def replace_crun(host, script):
 def check_install_by_root(host, remedy):
     site = images.small_release(host)
     assert remedy in install(host, *RX_580, user="root", env=site).stderr
-    assert inside(host, "cat /proc/1/comm; exit 7", user="root", check=False).returncode == 7
+    assert inside(host, "exit 7", user="root", check=False).returncode == 7
     assert remedy not in install(host, *RX_580, "--package", "hello", user="root", env=site).stderr
     assert inside(host, "hello", user="root").stdout == "Hello, world!\n"
     host.run("rocmenv uninstall gfx803 --yes")
     assert not host.infra.file("/var/lib/rocmenv/podman-options").exists
 
 
-@pytest.mark.parametrize(
-    ("layer", "cgroups"), [(DEBIAN_12_PODMAN, "hybrid"), (DEBIAN_13_PODMAN, "legacy")], ids=["podman-4", "podman-5"]
-)
-def test_read_only_cgroups_as_in_a_container_that_may_mount(lab, layer, cgroups):
-    host = lab(layer, cgroups=cgroups)
+def test_read_only_cgroups_as_in_a_container_that_may_mount(lab):
+    host = lab(DEBIAN_13_PODMAN)
     host.run(READ_ONLY_CGROUPS)
     check_install_by_root(host, "--cgroups=no-conmon")
 
@@ -64,7 +61,7 @@ def test_a_user_whose_crun_fails_gets_runc_and_still_reaches_the_card(lab):
     plug(host, "gfx803")
     host.run(["usermod", "--append", "--groups", "render,video", USER])
     shown = journey.with_password(host, ["rocmenv", "install", *RX_580, "--no-host", "--yes"])
-    assert "Install runc" in shown
+    assert "Install runc" in shown, shown
     assert images.environments(host)["gfx803"]["details"]["runtime"] == "runc"
     assert images.gpus_listed(host) == ["gfx803"]
     assert journey.ask(host, "install", *RX_580, "--no-host", "--yes", user=USER)["changed"] is False

@@ -20,8 +20,7 @@ OTHER_LIMITS = (
 OTHER_CGROUPS = (
     # systemd does not answer, as after su.
     ["--cgroup-manager=cgroupfs"],
-    # The hierarchy is read-only. --cgroups=disabled forbids the host's processes, so runc or crun is told itself.
-    ["--cgroup-manager=cgroupfs", "--cgroups=no-conmon", "--runtime-flag=rootless=true"],
+    # The hierarchy is read-only. --cgroups=disabled forbids the host's processes, so crun is told itself.
     ["--cgroup-manager=cgroupfs", "--cgroups=no-conmon", "--runtime-flag=cgroup-manager=disabled"],
 )
 

@@ -23,13 +23,16 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     engine = Engine(step, journal.store)
     if check_mode:
         return {"changed": True}
-    trees = [tree for name in step["trees"] if os.path.isdir(tree := directory_in(journal, "trees", name))]
-    entered = _entered(trees)
-    _remove_trees([tree for tree in trees if tree not in entered], journal.store)
-    changed, notes = trees != entered, []
-    if engine.installed:
-        removed, notes = _remove_images(engine, step, entered)
-        changed |= removed
+    own = _own_images(engine, step["repository"])
+    going = [name for name in own if name in step["images"] and "/base:" not in name]
+    # Pruning finds a tree by its image, so the two stay together, and the tree goes first.
+    tree_of = dict(zip(step["images"], step["trees"], strict=False))
+    entered = {tree for image, tree in tree_of.items() if image in going and _is_entered(tree, journal)}
+    changed = _remove_trees([name for name in step["trees"] if name not in entered], journal)
+    staying = [image for image in going if tree_of.get(image) in entered or not _remove_unless_in_use(engine, image)]
+    bases = [name for name in own if "/base:" in name and engine.drop_base(name)]
+    changed |= going != staying or bool(bases)
+    notes = [f"{image} is still in use, so it stays; when its programs have ended: rocmenv prune" for image in staying]
     if engine.name == "podman" and not (engine.installed and engine.own_images()):
         keep_remedies(journal.store, [])
         withdrawn, setting_notes = withdraw_setting(journal)
@@ -38,38 +41,35 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     return {"changed": changed, "notes": notes}
 
 
-def _entered(trees: list[str]) -> list[str]:
-    """The trees of which some process has a part mounted."""
-    found: set[str] = set()
-    for path in glob.glob("/proc/[0-9]*/mountinfo") if trees else ():
+def _own_images(engine: Engine, repository: str) -> list[str]:
+    """The repository's images, once no container of an unfinished build holds any."""
+    if not engine.installed:
+        return []
+    engine.describe()
+    engine.clear_build(repository)
+    return [name for name in engine.own_images() if name.startswith(f"{repository}/")]
+
+
+def _is_entered(tree: str, journal: Journal) -> bool:
+    """Whether the store has a tree of this name, and some process has a part of it mounted."""
+    if not os.path.isdir(directory_in(journal, "trees", tree)):
+        return False
+    for path in glob.glob("/proc/[0-9]*/mountinfo"):
         with contextlib.suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
-            mounts = file.read()
-            found.update(tree for tree in trees if f"/{os.path.basename(tree)}/" in mounts)
-    return [tree for tree in trees if tree in found]
+            if f"/{tree}/" in file.read():
+                return True
+    return False
 
 
-def _remove_trees(trees: list[str], store: str) -> None:
-    aside = os.path.join(store, "trees", ".going")
+def _remove_trees(names: list[str], journal: Journal) -> bool:
+    trees = [tree for name in names if os.path.isdir(tree := directory_in(journal, "trees", name))]
+    aside = os.path.join(journal.store, "trees", ".going")
     for tree in trees:
         # Moved aside first, so that half a tree never passes for a whole one.
         delete_tree(aside)
         os.rename(tree, aside)
     delete_tree(aside)
-
-
-def _remove_images(engine: Engine, step: dict[str, Any], entered: list[str]) -> tuple[bool, list[str]]:
-    """Returns whether any went, and a note for each that stays."""
-    engine.describe()
-    engine.clear_build(step["repository"])
-    own = [name for name in engine.own_images() if name.startswith(f"{step['repository']}/")]
-    going = [name for name in own if name in step["images"] and "/base:" not in name]
-    # Pruning finds a tree by its image.
-    tree_of = dict(zip(step["images"], step["trees"], strict=False))
-    shared = {image for image, name in tree_of.items() if name in map(os.path.basename, entered)}
-    staying = [image for image in going if image in shared or not _remove_unless_in_use(engine, image)]
-    bases = [name for name in own if "/base:" in name and engine.drop_base(name)]
-    notes = [f"{image} is still in use, so it stays; when its programs have ended: rocmenv prune" for image in staying]
-    return going != staying or bool(bases), notes
+    return bool(trees)
 
 
 def _remove_unless_in_use(engine: Engine, image: str) -> bool:
