@@ -18,11 +18,12 @@ from rocmenv.environments.container_view import with_system_path
 from rocmenv.environments.record import Environment
 from rocmenv.environments.variables import variables_of
 from rocmenv.errors import RefusedError, RocmenvError
+from rocmenv.passwords import without_passwords
 from rocmenv.planning import recipe
 from rocmenv.planning.bundles import directories_of, packages_of
 from rocmenv.planning.checks import require_known_system
 from rocmenv.planning.mending import require_sound
-from rocmenv.planning.request import Context
+from rocmenv.planning.request import Context, asking
 from rocmenv.planning.workloads.steps import store_of
 from rocmenv.provision.gather import gather
 from rocmenv.provision.keys import fetch_key
@@ -80,6 +81,8 @@ def export_oci_archive(environment: Environment, destination: Path) -> None:
 
 
 def export_directory(environment: Environment, destination: Path, context: Context) -> None:
+    # The directory is made to be handed on.
+    context = asking(context, mirror=context.request.mirror and without_passwords(context.request.mirror))
     lock = lock_for(environment)
     locked = msgspec.structs.replace(environment, details={"lock": msgspec.to_builtins(lock)})
     release = context.catalog.releases.get(environment.release)

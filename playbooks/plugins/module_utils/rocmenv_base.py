@@ -19,6 +19,7 @@ from typing import Any
 from ansible.module_utils.rocmenv_engine import Engine, reason_in
 from ansible.module_utils.rocmenv_keyring import archive_keyring
 from ansible.module_utils.rocmenv_network import apt_settings, archive_address, passwords, trust_store, write_tree
+from ansible.module_utils.rocmenv_secrets import public_address
 from ansible.module_utils.rocmenv_step import StepError, attempt, run
 
 PROBE_SECONDS = 4
@@ -110,12 +111,12 @@ def _bootstrap(engine: Engine, base: dict[str, Any], stem: str, scratch: str) ->
 
         with open(f"{public}/keyring.gpg", "wb") as keyring:
             keyring.write(archive_keyring(base, scratch, download))
-        source = f"{archive} {base['suite']} main"
+        source, kept = (f"{address} {base['suite']} main" for address in (archive, public_address(archive)))
         left_over = " ".join(f'"$1"{path}' for path in (*PRIVATE.values(), "/etc/resolv.conf", "/etc/hostname"))
         done = attempt([
             *mmdebstrap, "--variant=apt", f"--include={base['keyring_package']}", "--dpkgopt=force-unsafe-io",
             *(f"--setup-hook=upload {shlex.quote(f'{scratch}/{name}')} {path}" for name, path in PRIVATE.items()),
-            f'--customize-hook=rm -f {left_over}; echo {shlex.quote(f"deb {source}")} >"$1"/etc/apt/sources.list',
+            f'--customize-hook=rm -f {left_over}; echo {shlex.quote(f"deb {kept}")} >"$1"/etc/apt/sources.list',
             base["suite"], tarball, f"deb [signed-by={public}/keyring.gpg] {source}",
         ])  # fmt: skip
     if done.returncode:

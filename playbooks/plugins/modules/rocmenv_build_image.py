@@ -41,9 +41,10 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     container, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)
     try:
-        base, base_notes = provide_base(engine, step["base"], repository, scratch)
-        notes += _try_out(engine, step, base, scratch)
-        _build(engine, step, base, container, scratch)
+        with journal.unlocked():
+            base, base_notes = provide_base(engine, step["base"], repository, scratch)
+            notes += _try_out(engine, step, base, scratch)
+            _build(engine, step, base, container, scratch)
     finally:
         engine.clear_build(repository)
     return {"changed": True, "notes": notes + base_notes}

@@ -24,7 +24,8 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     _, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)
     try:
-        _load(engine, step, scratch)
+        with journal.unlocked():
+            _load(engine, step, scratch)
         notes += _try_out(engine, step["image"], scratch)
     finally:
         engine.clear_build(repository)

@@ -35,7 +35,8 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     os.mkdir(draft)
     try:
         engine.call("create", "--pull=never", "--network=none", f"--name={container}", step["image"], "true")
-        _export(engine, container, draft, _layers(engine, step["image"]))
+        with journal.unlocked():
+            _export(engine, container, draft, _layers(engine, step["image"]))
         _prepare(os.path.realpath(draft))
         os.makedirs(os.path.dirname(tree), exist_ok=True)
         os.sync()

@@ -11,7 +11,7 @@ export DEBIAN_FRONTEND=noninteractive LC_ALL=C
 recipe=$(dirname "$0")
 result=/usr/share/rocmenv
 work=$(mktemp -d)
-archive='' distribution='' suite='' suites='' components='' keyring='' packages='' snapshot=''
+archive='' public_archive='' distribution='' suite='' suites='' components='' keyring='' packages='' snapshot=''
 # shellcheck disable=SC1091
 . "$recipe/settings"
 # shellcheck disable=SC1091
@@ -27,6 +27,7 @@ main() {
     [ ! -f "$recipe/pins" ] || confirm_pins
     [ ! -f "$recipe/workloads.json" ] || install_workloads
     apt-get clean
+    [ -z "$public_archive" ] || source_for "$public_archive" >/etc/apt/sources.list.d/archive.sources
     sed -i -E 's#(://)[^/ ]*@#\1#g' /etc/apt/sources.list.d/*
     rm -rf "$work" /var/lib/apt/lists/* /var/log/apt/* /etc/apt/sources.list.d/snapshot.sources
     [ ! -d /run/rocmenv/result ] || install -m 644 $result/packages /run/rocmenv/result
