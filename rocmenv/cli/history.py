@@ -6,6 +6,7 @@ from rocmenv.cli.changes import read_context
 from rocmenv.cli.options import Json
 from rocmenv.cli.output import print_json, print_table, say
 from rocmenv.machine.journal import Run
+from rocmenv.planning.damage import require_journals
 from rocmenv.planning.history import history
 
 STATES = {"started": "unfinished", "done": "done", "undone": "undone"}
@@ -13,7 +14,9 @@ STATES = {"started": "unfinished", "done": "done", "undone": "undone"}
 
 def command(as_json: Json = False) -> None:
     """List what rocmenv has changed on this machine, oldest first."""
-    runs = list(enumerate(history(read_context().machine), 1))
+    machine = read_context().machine
+    require_journals(machine)
+    runs = list(enumerate(history(machine), 1))
     if as_json:
         print_json({"history": [{"number": number, **msgspec.structs.asdict(run)} for number, run in runs]})
     elif runs:

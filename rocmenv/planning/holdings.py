@@ -10,6 +10,7 @@ from rocmenv.machine.model import Machine
 from rocmenv.passwords import PRIVATE
 from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import Contribution, Note
+from rocmenv.planning.secrets import seems_written
 from rocmenv.planning.steps import RemovePackages, SetGroups, WriteFiles
 
 FEW = 4
@@ -42,7 +43,7 @@ def holds_anything(owner: str, machine: Machine) -> bool:
 def is_satisfied(wanted: PackageSet, machine: Machine) -> bool:
     return (
         all(map(machine.apt.installed, wanted.names))
-        and all(machine.own_files.get(path) == text for path, text in wanted.files.items())
+        and all(seems_written(path, text, machine) for path, text in wanted.files.items())
         and all(path in machine.own_files for path in wanted.keys)
     )
 

@@ -19,6 +19,7 @@ from rocmenv.planning.boot_rollback import (
     reverse_changes,
 )
 from rocmenv.planning.checks import assemble
+from rocmenv.planning.damage import require_journals
 from rocmenv.planning.history import history, last_undoable, numbered_run
 from rocmenv.planning.holdings import (
     edited_notes,
@@ -45,6 +46,7 @@ _USERS_WORKLOAD = re.compile(r"environment:(.+?)@[^/]+/([^/]+)/[^/]+")
 
 def plan_rollback(context: Context, number: int | None = None) -> Plan:
     machine = context.machine
+    require_journals(machine)
     run = last_undoable(machine) if number is None else numbered_run(number, machine)
     if run is None:
         raise RefusedError("nothing-to-undo", "rocmenv has changed nothing here that it could undo", "rocmenv history")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import fnmatch
 import glob
 import itertools
@@ -59,7 +58,7 @@ def _converge(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[
     if check_mode:
         return {"changed": bool(wanted or changed_files)}
 
-    earlier_journal = copy.deepcopy(journal.data)
+    earlier_journal = journal.snapshot()
     earlier_files = {path: read_text(path) for path in changed_files}
     try:
         put_files(journal, step["owner"], package_set["files"])
