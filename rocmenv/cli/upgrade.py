@@ -7,8 +7,9 @@ from typing import Annotated
 import msgspec
 import typer
 
-from rocmenv.cli.changes import carry_out_best, conclude, read_context
+from rocmenv.cli.changes import carry_out_best, read_context
 from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.proof import conclude_with_proof
 from rocmenv.environments.record import Environment
 from rocmenv.environments.select import select
 from rocmenv.planning.request import asking
@@ -27,4 +28,4 @@ def command(
     context = asking(read_context(), release=rocm)
     planner = functools.partial(plan_upgrade, msgspec.convert(select(name, os.environ).record, Environment))
     plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
-    conclude(plan, applied=applied, as_json=as_json)
+    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)

@@ -9,6 +9,7 @@ from rocmenv.doctor.checks import packages
 from rocmenv.doctor.checks.access import shut_out_services
 from rocmenv.doctor.checks.driver import orphaned_firmware
 from rocmenv.doctor.checks.libraries import missing_headers, replaced_torches
+from rocmenv.doctor.checks.stores import EXPOSED
 from rocmenv.doctor.diagnose import examine
 from rocmenv.doctor.findings import FIX, Observation, Patient
 from rocmenv.errors import RefusedError
@@ -17,6 +18,7 @@ from rocmenv.machine.inspection.model import VendorSource
 from rocmenv.planning import driver_removal, module_options
 from rocmenv.planning.access import plan_access
 from rocmenv.planning.checks import assemble
+from rocmenv.planning.damage import STORE_DAMAGED
 from rocmenv.planning.driver_removal import RemoveDriver, installed_driver, without_driver
 from rocmenv.planning.firmware import plan_firmware
 from rocmenv.planning.holdings import count_packages, list_packages, machine_journal
@@ -25,6 +27,8 @@ from rocmenv.planning.packages import PackageSet
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.repairs import FAILED_DRIVER, FinishDpkg, KeepPackages, SetAside
 from rocmenv.planning.request import Request
+from rocmenv.planning.restoring import plan_restoring
+from rocmenv.planning.secrets import hiding_steps
 from rocmenv.planning.stale_sources import plan_sources
 from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SetGroups
 from rocmenv.planning.suitability import kernel_notes, rejects
@@ -42,6 +46,9 @@ def plan_repairs(patient: Patient, only: Collection[str] = (), removals: Collect
     machine = patient.machine
     signs = [each for each in examine(patient) if each.fixable and (not only or each.id in only)]
     causes = {each.id for each in signs}
+    if STORE_DAMAGED in causes:
+        # What else is ours to repair can be told only from a sound store.
+        return assemble(ACTION, "mend rocmenv's store", plan_restoring(patient.context), machine)
     driver = _driver_removal(causes, removals, patient)
     going = {"rocm": packages.foreign_rocm(patient), "graphics": packages.vendor_graphics(patient)}
     offers = tuple(_offer(kind, names) for kind, names in going.items() if names and kind not in removals)
@@ -68,6 +75,7 @@ def plan_repairs(patient: Patient, only: Collection[str] = (), removals: Collect
     parts += _groups(signs, patient) if "device-permissions" in causes else Contribution()
     for record, _ in replaced_torches(patient) if "torch-wrong-build" in causes else ():
         parts += restore_workloads(record, patient.context)
+    parts += _steps(*hiding_steps(machine)) if EXPOSED in causes else Contribution()
     parts += _prepare_boot(parts, patient) + Contribution(notes=offers)
 
     # The first step that needs dpkg finishes it, whoever left it so.

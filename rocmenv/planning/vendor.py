@@ -10,6 +10,7 @@ from rocmenv.catalog.systems import SystemProfile
 from rocmenv.machine.model import AptSource
 from rocmenv.planning.packages import PackageSet, mirrored, pin_file, source_file
 from rocmenv.planning.request import Context
+from rocmenv.planning.secrets import with_login_apart
 
 # Above the distribution's 500, and below the 1000 at which apt would downgrade what is installed.
 PREFERRED = 600
@@ -44,10 +45,12 @@ def signed_source(repository: Repository, key: Key, context: Context, *, on_host
     name = re.sub(r"[^a-z0-9.]+", "-", location(repository.url).lower())
     signed_by = twins[0].signed_by if twins else key_path
     files = source_file(name, uri=uri, suite=repository.suite, components=[repository.component], signed_by=signed_by)
+    # Where i386 is enabled, as for Steam, apt would otherwise remark on its absence at every update.
+    files = {path: f"{stanza}Architectures: amd64\n" for path, stanza in files.items()}
     return PackageSet(
         packages=(),
-        # Where i386 is enabled, as for Steam, apt would otherwise remark on its absence at every update.
-        files={path: f"{stanza}Architectures: amd64\n" for path, stanza in files.items()},
+        # An image's build takes the password out when it ends.
+        files=with_login_apart(files) if on_host else files,
         keys={} if twins else {key_path: key},
     )
 
