@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from posixpath import basename
 
 import msgspec
 
@@ -84,6 +85,10 @@ def removal_step(
         deeds.append(f"remove {list_packages(named)}")
     if restore:
         deeds.append(f"bring back the earlier {', '.join(restore)}")
+    owners = {owner, *other_owners} if release else set()
+    going = [path for path, holders in machine_journal(machine).files.items() if owners.issuperset(holders)]
+    if files := [basename(path) for path in going if not is_edited(path, machine)]:
+        deeds.append(f"delete {', '.join(files)}")
     summary = ", and ".join(deeds) or NOTHING_GOES
     step = RemovePackages(
         summary=summary[0].upper() + summary[1:],
@@ -96,8 +101,6 @@ def removal_step(
         keep=tuple(sorted(staying)),
         versions={name: version for name, version in reversal.versions.items() if name not in staying},
     )
-    owners = {owner, *other_owners} if release else set()
-    going = (path for path, holders in machine_journal(machine).files.items() if owners.issuperset(holders))
     return Contribution(steps=(step,), notes=staying_notes(staying) + edited_notes(going, machine))
 
 
@@ -118,7 +121,7 @@ def with_shared_packages(parts: Contribution, machine: Machine) -> Contribution:
             summary = (
                 f"Remove {list_packages(going)}"
                 if step.summary == NOTHING_GOES
-                else f"{step.summary}; also {', '.join(going)}"
+                else f"{step.summary}; also remove {', '.join(going)}"
             )
             step = msgspec.structs.replace(
                 step,

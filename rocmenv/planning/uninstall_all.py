@@ -31,10 +31,9 @@ from rocmenv.planning.lifecycle import drop_environment
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.repairs import FAILED_DRIVER
 from rocmenv.planning.request import Context
-from rocmenv.planning.steps import ClearStore, RemovePackages
+from rocmenv.planning.steps import ClearStore, RemovePackages, WriteFiles
 
 AGAIN = f"rocmenv {UNINSTALL_ALL}"
-REASON = "installed by rocmenv"
 _USERS_WORKLOAD = re.compile(r"environment:.+?@[^/]+/([^/]+)/[^/]+")
 
 
@@ -66,7 +65,8 @@ def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_
     title = UNINSTALL_ALL
     if has_root:
         boot, is_final = _boot(context)
-        parts += _machine_default(parts, machine) + _software(machine) + boot + leave_groups(_memberships(machine))
+        parts += _machine_default(parts, machine)
+        parts += _software(parts, machine) + boot + leave_groups(_memberships(machine))
         if is_final:
             parts += _clear_store("machine", parts, machine)
         else:
@@ -97,14 +97,23 @@ def _machine_default(parts: Contribution, machine: Machine) -> Contribution:
     return Contribution(steps=(step,))
 
 
-def _software(machine: Machine) -> Contribution:
+def _software(earlier: Contribution, machine: Machine) -> Contribution:
     """All that the machine does not boot on: first what environments hold, then the host's tools and rules."""
+    journal = machine_journal(machine)
     owners = _owners(machine).difference(BOOT_OWNERS)
-    of_host = {owner for owner in owners if owner.startswith("host:")}
+    with_packages = owners & {owner for package in journal.packages.values() for owner in package.owners}
+    released = {step.owner for step in earlier.steps if isinstance(step, (WriteFiles, SetMachineDefault))}
     parts = Contribution()
-    for group in filter(None, (owners - of_host, of_host)):
+    # These need no package step, which cannot even start on an appliance.
+    for owner in sorted(owners - with_packages - released):
+        files: dict[str, str | None] = {path: None for path, holders in journal.files.items() if owner in holders}
+        step = WriteFiles(summary=f"Remove {', '.join(files)}", reason="written by rocmenv", owner=owner, files=files)
+        parts += Contribution(steps=(step,))
+    machine = without_owners(owners - with_packages, machine)
+    of_host = {owner for owner in with_packages if owner.startswith("host:")}
+    for group in filter(None, (with_packages - of_host, of_host)):
         first, *others = sorted(group)
-        parts += release_step(first, REASON, machine, other_owners=tuple(others))
+        parts += release_step(first, "installed by rocmenv", machine, other_owners=tuple(others))
         machine = without_owners(group, machine)
     return parts
 
