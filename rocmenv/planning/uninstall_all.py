@@ -26,7 +26,6 @@ from rocmenv.planning.holdings import (
 )
 from rocmenv.planning.host import BOOT_OWNERS
 from rocmenv.planning.kinds.container import remove_setting
-from rocmenv.planning.kinds.venv import RemoveWheels
 from rocmenv.planning.lifecycle import drop_environment
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.repairs import FAILED_DRIVER
@@ -226,8 +225,6 @@ def _what_stays(parts: Contribution, machine: Machine) -> tuple[Note, ...]:
         messages.append("system accounts and groups that packages created stay")
     if any("/udev/" in path for path in journal.files):
         messages.append("the access lists on the GPU's devices last until the next boot")
-    if any(isinstance(step, RemoveWheels) for step in parts.steps):
-        messages.append("downloaded wheels stay in uv's cache, which other programs share: uv cache clean")
     messages.append("the rocmenv command stays, with its shell hook and the .rocmenv files of projects")
     users = {found[1] for owner in _owners(machine) if (found := _USERS_WORKLOAD.fullmatch(owner))}
     users.update(_memberships(machine))
