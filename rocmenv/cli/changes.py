@@ -15,6 +15,7 @@ from rocmenv.environments.select import find_record
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_machine
+from rocmenv.planning.damage import require_record
 from rocmenv.planning.plan import Note, Plan
 from rocmenv.planning.request import Context, Request
 from rocmenv.provision.apply import UnavailableError, apply_plan
@@ -36,6 +37,7 @@ def read_context(root: str | None = None) -> Context:
 
 
 def find_environment(name: str, machine: Machine) -> Environment:
+    require_record(name, machine)
     return msgspec.convert(find_record(name, msgspec.to_builtins(list(machine.environments))), Environment)
 
 

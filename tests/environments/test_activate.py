@@ -170,3 +170,14 @@ def test_a_container_gets_only_its_cards_numbered_afresh(monkeypatch, own, minor
     assert nodes == [f"/dev/dri/renderD{minor}" for minor in minors]
     assert (variables.get(VISIBLE), variables["PATH"]) == (inside, "/opt/in/bin")
     assert not {VISIBLE, "ROCM_PATH"} & outside.keys()
+
+
+def test_a_swapped_card_is_said_once_for_each_new_card(monkeypatch):
+    def notice(*present):
+        monkeypatch.setattr(launch, "read_cards", lambda: cards(*present))
+        return launch.other_card_notice(install("x"))
+
+    assert [notice(), notice(APU, RX6800)] == [None, None]
+    assert notice(110000).startswith("x is for gfx1030 and sees no card, since this machine has gfx1100")
+    assert notice(110000) is None
+    assert "gfx1201" in notice(120001)

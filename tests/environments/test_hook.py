@@ -197,3 +197,25 @@ def test_a_containers_shell_takes_the_aliases_of_bashrc_but_not_the_hosts_paths(
         assert b"not found" not in terminal.before
         terminal.sendline('greet "$PATH,$LD_LIBRARY_PATH,$HSA_OVERRIDE_GFX_VERSION,$EDITOR"')
         terminal.expect_exact("hello /usr/bin,,,mine")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file to another user")
+@pytest.mark.parametrize(
+    ("mode", "directory_owner", "file_owner", "selected"),
+    [
+        (0o1777, 0, 4711, "old"),
+        (0o1777, 4711, 4711, "old"),
+        (0o3775, 4712, 4711, "old"),
+        (0o1777, 4711, 0, "new"),
+        (0o3775, 4711, 4711, "new"),
+        (0o755, 4711, 4711, "new"),
+    ],
+)
+def test_a_strangers_file_in_a_sticky_directory_is_passed_over(
+    session, tmp_path, mode, directory_owner, file_owner, selected
+):
+    shared = project(tmp_path / "a/deep", "new")
+    os.chown(shared / ".rocmenv", file_owner, -1)
+    os.chown(shared, directory_owner, -1)
+    shared.chmod(mode)
+    assert session("cd b", "cd ../a/deep/er", "hipcc", "cd ../../../b", "hipcc").stdout.split() == [selected, "new"]
