@@ -27,8 +27,8 @@ def apt_settings(authorities: str) -> str:
     with tempfile.NamedTemporaryFile("w") as bare:
         bare.write('Dir::Etc::Parts "/dev/null"; Dir::Etc::Main "/dev/null";\n')
         bare.flush()
-        defaults = run(["env", f"APT_CONFIG={bare.name}", "apt-config", "dump", "Acquire"], log=False).splitlines()
-    lines = run(["apt-config", "dump", "Acquire"], log=False).splitlines()
+        defaults = _apt_config("dump", "Acquire", variables=(f"APT_CONFIG={bare.name}",)).splitlines()
+    lines = _apt_config("dump", "Acquire").splitlines()
     own = [
         line for line in lines if line.startswith("Acquire") and line not in defaults and not LEFT_BEHIND.search(line)
     ]
@@ -37,9 +37,16 @@ def apt_settings(authorities: str) -> str:
 
 
 def trust_store() -> str:
-    named = shlex.split(run(["apt-config", "shell", "FILE", "Acquire::https::CaInfo"], log=False))
+    named = shlex.split(_apt_config("shell", "FILE", "Acquire::https::CaInfo"))
     paths = [TRUST_STORE, os.environ.get("SSL_CERT_FILE", ""), *(word.partition("=")[2] for word in named)]
     return _joined(list(dict.fromkeys(paths)))
+
+
+def _apt_config(*arguments: str, variables: tuple[str, ...] = ()) -> str:
+    """An appliance that has disabled apt has no settings to carry into a build."""
+    if not os.access("/usr/bin/apt-config", os.X_OK):
+        return ""
+    return run(["env", *variables, "apt-config", *arguments], log=False)
 
 
 def passwords() -> str:
