@@ -16,7 +16,7 @@ from rocmenv.catalog.model import Catalog
 from rocmenv.errors import RocmenvError
 from rocmenv.machine.allowed import Addresses, kept_command_line, kept_module_options, sources_text
 from rocmenv.machine.inspection.model import InspectedMachine
-from rocmenv.machine.inspection.read import read_inspected
+from rocmenv.machine.inspection.read import INSPECTION, read_inspected
 from rocmenv.machine.journal import Journal
 from rocmenv.machine.model import AptSource, Machine, Manifest
 from rocmenv.machine.root import MemoryRoot, Node, Root
@@ -136,7 +136,7 @@ def _without_unread(machine: Machine, nodes: Nodes) -> Nodes:
     return {real: Node("file", text.encode()) for path, text in texts.items() if (real := root.resolve(path))}
 
 
-def _without_addresses(machine: Machine, nodes: Nodes, addresses: Addresses) -> Nodes:
+def _without_addresses(machine: InspectedMachine, nodes: Nodes, addresses: Addresses) -> Nodes:
     """Others' sources are written anew, and apt's lists take the names that go with the new addresses."""
     root = MemoryRoot("", nodes)
     sources = {each: addresses.kept_source(each) for each in machine.apt.sources}
@@ -145,6 +145,13 @@ def _without_addresses(machine: Machine, nodes: Nodes, addresses: Addresses) -> 
     for path in (path for path in files if path not in machine.own_files and root.data(path)):
         entries = [sources[each] for each in machine.apt.sources if each.path == path]
         anew[root.resolve(path) or path] = Node("file", sources_text(path, entries).encode())
+    vendors = tuple(
+        replace(
+            each, suite=addresses.kept_name(each.suite), components=tuple(map(addresses.kept_name, each.components))
+        )
+        for each in machine.inspection.sources
+    )
+    nodes = nodes | {INSPECTION: _json_file(replace(machine.inspection, sources=vendors))}
     lists = root.resolve(LISTS_DIRECTORY)
     for source, kept_source in sources.items():
         for name in ("InRelease", "Release"):
@@ -216,7 +223,7 @@ def _as_text(node: Node) -> str | None:
         return None
 
 
-def _json_file(value: Manifest | Journal) -> Node:
+def _json_file(value: msgspec.Struct) -> Node:
     return Node("file", msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 

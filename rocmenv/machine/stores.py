@@ -75,16 +75,6 @@ def read_stores(root: Root, manifest: Manifest) -> Stores:
     return Stores(journals, own + external, read_own_files(root, journals), sources, tuple(damage))
 
 
-def read_environments(root: Root, stores: Mapping[Scope, str]) -> tuple[Environment, ...]:
-    return read_stores(root, Manifest(stores=dict(stores))).environments
-
-
-def read_journals(root: Root, stores: Mapping[Scope, str]) -> dict[Scope, Journal]:
-    found = read_stores(root, Manifest(stores=dict(stores)))
-    require_sound_capture(found.damage)
-    return found.journals
-
-
 def require_sound_capture(damage: tuple[Damage, ...]) -> None:
     """Refuses a capture that lacks what a plan needs, since it cannot be mended from here."""
     for each in damage:
@@ -120,7 +110,7 @@ class _Store:
     def check_directories(self, manifest: Manifest) -> None:
         """Whoever may not enter the machine's store would take it for an empty one."""
         for path in (self._directory, f"{self._directory}/environments"):
-            if path in getattr(manifest, "private_files", ()):
+            if path in manifest.private_files:
                 self._note("directory", path, "only root may read it")
 
     def journal(self) -> Journal | None:

@@ -13,7 +13,7 @@ from rocmenv.planning.plan import Step
 _ADDRESS = re.compile(r"^URIs: (\S+)", re.MULTILINE)
 _LOGIN = re.compile(r"^URIs: (https?://)([^\s/]*)@(\S+)", re.MULTILINE)
 # An address with no room for a token. rocmenv_secrets.py has it too.
-_PLAIN = re.compile(r"[\w+.-]+://[^/]+(/(debian|ubuntu)(-security)?)?/?|(mirror\+)?file:.*")
+PLAIN = re.compile(r"[\w+.-]+://[^/]+(/(debian|ubuntu)(-security)?)?/?|(mirror\+)?file:.*")
 # Our copies of the machine's own sources. A vendor's is named after its host, with dots.
 _COPY = re.compile(r"rocmenv-[\w-]+\.sources|archive\.sources")
 
@@ -59,7 +59,7 @@ def may_hold_token(uri: str, machine: Machine) -> bool:
     private = machine.manifest.private_files
     theirs = (each for each in machine.apt.sources if not basename(each.path).startswith("rocmenv-"))
     public = {without_passwords(each.uri) for each in theirs if each.path not in private}
-    return bool(private_sources(machine)) and not _PLAIN.fullmatch(uri) and without_passwords(uri) not in public
+    return bool(private_sources(machine)) and not PLAIN.fullmatch(uri) and without_passwords(uri) not in public
 
 
 def private_sources(machine: Machine) -> list[str]:

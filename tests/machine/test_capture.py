@@ -1,5 +1,6 @@
 import gzip
 import lzma
+import re
 
 import msgspec
 import pytest
@@ -8,10 +9,12 @@ from msgspec.structs import replace
 from rocmenv.environments.record import Environment
 from rocmenv.machine.archive import pack_archive
 from rocmenv.machine.capture import Recorder, capture
-from rocmenv.machine.journal import Journal, Run
+from rocmenv.machine.journal import FileChange, Journal, Run
 from rocmenv.machine.locate import open_root, sample_machines
 from rocmenv.machine.model import Account
 from rocmenv.machine.read import read_machine
+from rocmenv.machine.sources import fetched_release
+from rocmenv.passwords import PRIVATE
 from tests.machines import BOOT_ID, MachineFiles, firmware_file, shipped_catalog
 
 DISK = "5d1c3a52-7b0e-4c11-9a6f-2f3b8e7d9c40"
@@ -117,3 +120,31 @@ def test_a_report_holds_whatever_was_read_through_its_root_and_no_more(files, re
     assert captured.exists("/etc/modprobe.d/notes.txt")
     assert captured.data("/etc/modprobe.d/notes.txt") is None
     assert captured.link("/sys/bus/pci/devices/0000:06:00.0/driver") == "../../drivers/vfio-pci"
+
+
+def test_only_what_the_list_allows_is_left_of_sources_and_parameters(files, report):
+    address = "https://packages.acme.com/k7/debian"
+    files.write("etc/apt/sources.list", f"deb [x=k1] {address} bookworm main k2 # k3\ndeb-src https://a/k4 b c\n")
+    stanza = "Types: deb\nURIs: https://m.acme.com/31337/repo.radeon.com/rocm/apt/6.4.1\nSuites: k5/\nX-Key: k6\n"
+    files.write("etc/apt/sources.list.d/a.sources", f"{stanza}\nEnabled: no\n{stanza.replace('31337', 'k8')}")
+    files.write("var/lib/apt/lists/packages.acme.com_k7_debian_dists_bookworm_InRelease", "Origin: Debian\n")
+    own = "/etc/apt/sources.list.d/rocmenv-a.sources"
+    auth = "/etc/apt/auth.conf.d/rocmenv-a.conf"
+    files.write(own, f"Types: deb\nURIs: {address}\nSuites: bookworm-backports\nComponents: main\n")
+    files.write(auth, f"{PRIVATE}machine packages.acme.com login k9 password k10\n").write("opt/k11/notes")
+    changes = {own: FileChange(before=f"URIs: {address}\n", owner="")}
+    run = Run(id="1", action="a", title="", time="", state="done", files=changes)
+    files.journal(Journal(files={own: ("a",), auth: ("a",)}, runs=(run,)))
+    files.write("proc/cmdline", 'pin=31337 k12 k13="a b" iommu=pt nomodeset ttm.pages_limit=5 -- iommu=k14\n')
+    files.write("etc/modprobe.d/a.conf", "options k15 key=31337\ninstall a /k16\noptions amdgpu noretry=1 # k17\n")
+
+    path = report(files)
+
+    content = gzip.decompress(path.read_bytes()).decode("latin-1")
+    assert re.findall(r"acme|31337|(?<![a-z0-9])k\d+\b", content) == []
+    after = read(path)
+    assert after.boot.command_line == ("iommu=pt", "nomodeset", "ttm.pages_limit=5", "redacted")
+    assert after.boot.module_options == {"amdgpu.noretry": "1", "ttm.pages_limit": "5"}
+    assert after.apt.archive.uri == after.apt.sources[-1].uri == "https://server1/path1/debian"
+    assert after.apt.sources[1].uri == "https://server2/path2/repo.radeon.com/rocm/apt/6.4.1"
+    assert fetched_release(open_root(str(path)), after.apt.archive) == {"Origin": "debian"}

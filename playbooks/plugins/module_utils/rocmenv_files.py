@@ -11,6 +11,8 @@ from ansible.module_utils.rocmenv_journal import Journal, read_text, remove_file
 from ansible.module_utils.rocmenv_secrets import PRIVATE, is_public, is_secret
 from ansible.module_utils.rocmenv_step import StepError
 
+# After a journal was lost, the owner of what no record accounts for. `uninstall --all` removes that.
+RECOVERED = "host:recovered"
 # What the journal holds in place of a text that only root may read.
 REFERENCE = PRIVATE + "# Its text is in the store, in private/"
 
@@ -26,6 +28,8 @@ def put_files(journal: Journal, owner: str, files: dict[str, str | None]) -> Non
             raise StepError("foreign-file", f"refusing to write {path}, which is not rocmenv's", refused=True)
     journal.introduce(owner)
     holders = journal.data["files"]
+    # The real owner has turned up.
+    holders |= {path: [owner] for path in files if holders.get(path) == [RECOVERED]}
     going = [path for path, text in files.items() if text is None and set(holders.get(path, ())) <= {owner}]
     theirs = give_up_edited(journal, going)
     for path, content in files.items():

@@ -13,10 +13,9 @@ from collections.abc import Collection
 from typing import Any
 
 from ansible.module_utils.rocmenv_dpkg import read_packages, with_dependencies
+from ansible.module_utils.rocmenv_files import RECOVERED
 from ansible.module_utils.rocmenv_journal import FORMAT
 
-# What no record accounts for. Only `uninstall --all` removes it.
-RECOVERED = "host:recovered"
 APT_HISTORY = "/var/log/apt/history.log"
 # Every release has given apt these, and people do not.
 OWN_OPTIONS = ("APT::Cmd::Pattern-Only=true", "APT::Get::AutomaticRemove=false", "Dpkg::Use-Pty=false")
@@ -80,6 +79,8 @@ def adopt_traces(data: dict[str, Any], needs: dict[str, list[str]]) -> list[str]
         owners = [owner for owner, names in needs.items() if path in names]
         if path not in data["files"] and os.path.isfile(path) and (owners or _says_it_is_ours(path)):
             data["files"][path] = owners or [RECOVERED]
+    made = [place for place, _, _ in os.walk("/etc/rocmenv")]
+    data["directories"] = list(dict.fromkeys([*data.get("directories", ()), *made]))
     wanted = {name for names in needs.values() for name in names if name in packages}
     return sorted(wanted - traces.keys() - data["packages"].keys())
 
