@@ -10,8 +10,8 @@ from rocmenv.environments.formats import quote_sh
 from rocmenv.environments.gpus import VISIBLE, Card, as_value, describe, made_for, pick, read_cards
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record, cache_directory, replace_file
-from rocmenv.environments.toolchain import BACK_END, conda_changes
-from rocmenv.environments.undo import applied, is_bookkeeping
+from rocmenv.environments.toolchain import BACK_END, without_condas_compilers
+from rocmenv.environments.undo import is_bookkeeping
 from rocmenv.environments.variables import TARGET_LIST, variables_of
 from rocmenv.errors import InputError
 
@@ -48,7 +48,7 @@ def command_for(
     activated = activation.environ() | {VARIABLE: record["name"]}
     if record["kind"] != "container":
         return list(argv), activated
-    activated = applied(activated, conda_changes(activated))
+    activated = without_condas_compilers(activated)
     if left := _left_outside(argv, activation.base, activated):
         warn(f"{left} stays outside {record['name']}'s container; to set it inside: rocmenv run -- env {left} COMMAND")
     return _in_container(record, argv, activated, activation.chosen, visible, volumes)

@@ -66,6 +66,11 @@ def conda_changes(environ: Mapping[str, str]) -> Changes:
     return changes | {CONDA: conda} if changes else {}
 
 
+def without_condas_compilers(environ: Mapping[str, str]) -> dict[str, str]:
+    """For a program that is never switched back, such as a container or a build."""
+    return {name: value for name, value in {**environ, **conda_changes(environ)}.items() if value is not None}
+
+
 def without_stale_conda(restored: dict[str, str], environ: Mapping[str, str]) -> dict[str, str]:
     """Drops restored values that belong to a Conda environment which the user has left since."""
     earlier = environ.get(AFTER + CONDA)
