@@ -7,7 +7,6 @@ else they stand, unless a name is also a word that the machine's description nee
 import re
 from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
@@ -18,9 +17,9 @@ from rocmenv.machine.allowed import Addresses, kept_command_line, kept_module_op
 from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.inspection.read import INSPECTION, read_inspected
 from rocmenv.machine.journal import Journal
-from rocmenv.machine.model import AptSource, Machine, Manifest
+from rocmenv.machine.model import Machine, Manifest
 from rocmenv.machine.root import MemoryRoot, Node, Root
-from rocmenv.machine.sources import LISTS_DIRECTORY, PARTS_DIRECTORY
+from rocmenv.machine.sources import LISTS_DIRECTORY, PARTS_DIRECTORY, list_stem
 from rocmenv.machine.stores import JOURNAL_COPY, MANIFEST, MAX_JOURNAL_MB
 from rocmenv.passwords import PRIVATE
 
@@ -155,13 +154,13 @@ def _without_addresses(machine: InspectedMachine, nodes: Nodes, addresses: Addre
     lists = root.resolve(LISTS_DIRECTORY)
     for source, kept_source in sources.items():
         for name in ("InRelease", "Release"):
-            if data := root.data(f"{lists}/{_list_stem(source)}{name}"):
+            if data := root.data(f"{lists}/{list_stem(source)}{name}"):
                 origin, codename = (
                     re.search(rf"^{field}: *(.*)", data.decode(), re.M) for field in ("Origin", "Codename")
                 )
                 text = f"Origin: {addresses.kept_name(origin[1].lower())}\n" if origin else ""
                 text += f"Codename: {addresses.kept_name(codename[1])}\n" if codename else ""
-                anew[f"{lists}/{_list_stem(kept_source)}{name}"] = Node("file", text.encode())
+                anew[f"{lists}/{list_stem(kept_source)}{name}"] = Node("file", text.encode())
 
     def kept(url: re.Match[str]) -> str:
         # Records and their copies in the journal hold the addresses of the profiles' recipes.
@@ -176,11 +175,6 @@ def _without_addresses(machine: InspectedMachine, nodes: Nodes, addresses: Addre
 
     others = (path for path in nodes if path not in anew and not path.startswith(f"{lists}/"))
     return {path: rewritten(path, nodes[path]) for path in others} | anew
-
-
-def _list_stem(source: AptSource) -> str:
-    address = re.sub(r"^[\w+.-]+:(//([^/]*@)?)?", "", unquote(source.uri)).rstrip("/")
-    return f"{address}/dists/{source.suite}/".replace("_", "%5f").replace("~", "%7e").replace("/", "_")
 
 
 def _without_identities(text: str, serial_numbers: dict[str, str]) -> str:
