@@ -4,6 +4,7 @@ from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
 from rocmenv.planning.checks import assemble, require_known_system
 from rocmenv.planning.choice import describe, require_route, route_notes
+from rocmenv.planning.fallbacks import lesser_route_notes
 from rocmenv.planning.history import predecessor_in_other_store
 from rocmenv.planning.lifecycle import drop_environment, finish_replacing, put_environment, unknown_release
 from rocmenv.planning.mending import fault_of
@@ -37,7 +38,9 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
         return assemble("upgrade", title, parts, context.machine, environments=(environment,))
     successor = describe(route, environment.name, environment, context)
     _require_free_name(successor, environment, context)
-    parts = Contribution(notes=route_notes(route, context)) + put_environment(successor, environment, context)
+    routes = requested_routes(tuple(context.catalog.targets[name] for name in environment.targets), context)
+    notes = route_notes(route, context) + lesser_route_notes(environment.name, route, routes, context)
+    parts = Contribution(notes=notes) + put_environment(successor, environment, context)
     return assemble("upgrade", f"{title} to {route.release.name}", parts, context.machine, environments=(successor,))
 
 
