@@ -73,4 +73,6 @@ def boot_debian_13(host):
     needed = host.run(["dpkg-query", "--show", "--showformat=${Depends}", "linux-image-amd64"]).stdout
     release = needed.split()[0].removeprefix("linux-image-")
     pretend_booted(host, release)
+    # A kernel's own hook leaves this out where it sees a container.
+    host.run("update-grub")
     return release

@@ -59,7 +59,7 @@ class Upgraded:
         self.as_user("install", *life.CARD.split())
 
     def roll_back_everything(self):
-        for _ in self.ask("history", user=USER)["runs"]:
+        for _ in self.ask("history", user=USER)["history"]:
             if self.host.run("rocmenv rollback --dry-run", user=USER, check=False).returncode:
                 break
             self.as_user("rollback")
@@ -113,6 +113,7 @@ def last_day(amd):
 def machine(lab, last_day, amd):
     machine = Upgraded(lab(last_day, **life.host_options()), amd)
     assert "deb13" in machine.kernel
+    assert machine.theirs["boots"].strip() == f"vmlinuz-{machine.kernel}"
     assert "bpo" not in machine.packages["firmware-amd-graphics"]
     assert life.EDIT in machine.theirs["conffile"]
     assert machine.theirs["held"] == [life.HELD]
