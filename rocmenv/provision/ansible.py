@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import IO, Any
 
+from rocmenv.environments.toolchain import without_condas_compilers
 from rocmenv.errors import RocmenvError
 from rocmenv.provision.locks import Turn
 from rocmenv.resources import shipped_directory
@@ -76,7 +77,9 @@ def _pass_on(events: IO[bytes], turn: Turn) -> None:
 
 def _environment(carried: dict[str, str], playbooks: Path, scratch: str) -> dict[str, str]:
     """The user's own Ansible settings are for their own playbooks, and nothing is written in their home."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+    # A workload's or a driver's build needs the system's compilers.
+    given = without_condas_compilers(os.environ)
+    inherited = {name: value for name, value in given.items() if not name.startswith("ANSIBLE_")}
     return {
         **inherited,
         **carried,
