@@ -64,6 +64,14 @@ def test_no_step_writes_over_a_lost_journal(journal, module_util, tmp_path, harm
         pass
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_journal_that_an_editor_has_saved_opens(journal, tmp_path, encoding):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store/journal.json").write_text(SAMPLE, encoding=encoding)
+    with journal() as opened:
+        assert opened.data["runs"] == json.loads(SAMPLE)["runs"]
+
+
 def test_what_others_change_while_it_is_unlocked_is_kept(journal):
     with journal("1") as first:
         first.run["files"]["/a"] = {"before": None, "owner": "a"}

@@ -40,7 +40,7 @@ class Journal:
         self._read_only = read_only
         self._reads = reads
         self._lock = Lock(run, "lock")
-        self._saved: str | None = None
+        self._saved: bytes | None = None
 
     def __enter__(self) -> Journal:
         # What is installed is for every user to read, whatever the administrator's own umask is.
@@ -66,7 +66,7 @@ class Journal:
             self.__enter__()
 
     def reload(self) -> None:
-        text = self._saved = read_text(self._path)
+        text = self._saved = read_bytes(self._path)
         if text is None and not os.path.exists(os.path.join(self.store, COPY)):
             return
         try:
@@ -112,10 +112,10 @@ class Journal:
         rest = json.dumps({key: value for key, value in self.data.items() if key != "runs"}, indent=1)
         text = rest.removesuffix("\n}") + ',\n "runs": [\n' + ",\n".join(runs) + "\n ]\n}\n"
         copy = os.path.join(self.store, COPY)
-        if text == self._saved and os.path.exists(copy):
+        if text.encode() == self._saved and os.path.exists(copy):
             return
         write_atomically(self._path, text, mode=mode)
-        self._saved = text
+        self._saved = text.encode()
         try:
             write_atomically(copy, text, mode=stat.S_IMODE(os.stat(self._path).st_mode))
         except OSError:
@@ -124,6 +124,15 @@ class Journal:
 
     def _is_current(self, entry: dict[str, Any]) -> bool:
         return bool(entry["id"] == self.run_id or entry is self.data["runs"][-1])
+
+
+def read_bytes(path: str) -> bytes | None:
+    """For JSON, whose parser then takes the file however an editor has encoded it."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
 
 
 def read_text(path: str) -> str | None:

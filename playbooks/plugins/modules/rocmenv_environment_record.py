@@ -6,7 +6,7 @@ import json
 import os
 from typing import Any
 
-from ansible.module_utils.rocmenv_journal import Journal, read_text, remove_file, write_atomically
+from ansible.module_utils.rocmenv_journal import Journal, read_bytes, read_text, remove_file, write_atomically
 from ansible.module_utils.rocmenv_step import run_step
 
 
@@ -14,7 +14,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     name, record = step["name"], step["record"]
     directory = os.path.join(journal.store, "environments")
     path = os.path.join(directory, f"{name}.json")
-    before = json.loads(read_text(path) or "null")
+    before = json.loads(read_bytes(path) or "null")
     if check_mode or before == record:
         return {"changed": before != record}
 
