@@ -18,6 +18,7 @@ from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import Root
 from rocmenv.passwords import PRIVATE, without_passwords
+from rocmenv.planning.damage import require_journals
 from rocmenv.planning.plan import Plan, Step
 from rocmenv.planning.steps import InstallPackages, WriteFiles
 
@@ -42,8 +43,12 @@ def survey_host(visit: Visit, wishes: Wishes, catalog: Catalog, *, inspect: bool
     requests_for(wishes, catalog)
     host = _read_host(visit, wishes, catalog, read_inspected if inspect else read_root)
     machine = host.machine
+    if not inspect:
+        # A status goes on, to show the findings beside the refusal.
+        require_journals(machine)
     plan, refusal = None, None
     try:
+        require_journals(machine)
         plan = plan_fleet_host(host, wishes, catalog)
     except RocmenvError as error:
         refusal = error
@@ -82,5 +87,5 @@ def _read_host(visit: Visit, wishes: Wishes, catalog: Catalog, read: Callable[[C
         )
     except InputError as error:
         # A damaged file is this host's failure, and no mistake in the inventory that should stop the others.
-        raise RocmenvError("damaged-store", error.message, "restore it from a backup, or set it aside") from None
+        raise RocmenvError("damaged-store", error.message, "on that host: rocmenv doctor") from None
     return Host(machine, people, command, python)

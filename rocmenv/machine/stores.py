@@ -166,7 +166,7 @@ class _Store:
         except _DamagedError as error:
             changes = (run.records[name] for run in reversed(journal.runs if journal else ()) if name in run.records)
             last = next(changes, None)
-            copy = last and (last.after or last.before)
+            copy = (last.after or last.before) if last else None
             self._note("record", path, str(error), has_copy=copy is not None)
             return copy
 

@@ -42,7 +42,9 @@ def with_login_apart(sources: dict[str, str]) -> dict[str, str]:
             # auth.conf has no quotes, and apt passes over an entry without a password.
             files[path] = PRIVATE + text.removeprefix(PRIVATE)
             continue
-        entry = f"machine {found[1]}{found[3].rstrip('/')} login {name} password {password}\n"
+        # A vendor's path changes with the system, so there the entry is for the mirror, up to the vendor's host.
+        place = found[3].rstrip("/") if _COPY.fullmatch(basename(path)) else re.sub(r"/[\w-]+\.[a-z].*", "/", found[3])
+        entry = f"machine {found[1]}{place} login {name} password {password}\n"
         files[f"/etc/apt/auth.conf.d/{basename(path).removesuffix('.sources')}.conf"] = PRIVATE + HEADER + entry
         files[path] = without_passwords(text)
     return files

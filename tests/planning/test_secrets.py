@@ -39,6 +39,14 @@ def test_a_secret_goes_only_into_private_files(tmp_path, address, private, is_cl
     assert "hunter" not in plan_as_diff(plan, {})
 
 
+def test_the_password_of_rocmenv_mirror_serves_every_vendor_behind_it(tmp_path):
+    files = MachineFiles(tmp_path, "noble").card("gfx1100")
+    texts = written(install(files, kind="system", host=False, mirror="https://a:hunter2@m.example/amd")).values()
+    (text,) = (text for text in texts if "hunter2" in text)
+    assert text.startswith(PRIVATE)
+    assert text.endswith("machine https://m.example/amd/ login a password hunter2\n")
+
+
 def test_a_user_who_may_not_read_the_sources_is_sent_to_sudo(tmp_path):
     files = machine(tmp_path, "https://m/debian", privilege="sudo").remove(LIST)
     assert refusal(files, environments=False).hint == "run the same command with sudo"
