@@ -32,6 +32,11 @@ def venv_fault(record: Record) -> str | None:
     return _python_fault(venv)
 
 
+def rebuilding(record: Record) -> str:
+    """The command that mends it, whichever cards the machine has besides."""
+    return f"rocmenv install --name {record['name']}" + "".join(f" --gpu {target}" for target in record["targets"])
+
+
 def original_store(record: Record) -> str | None:
     """The store that the record's paths lead to. None if it keeps nothing in one."""
     if record["kind"] == "container" or record["external"]:

@@ -47,6 +47,7 @@ def restore(earlier: Path, brought: Collection[str], venv: Venv, rocm_index: str
     wanted = [pin for name, pin in pins.items() if name not in direct]
     # A local version, as in 2.9.0+rocm7, must not give way to the CUDA build when something depends on it.
     held = [pin for name, pin in pins.items() if "+" in pin or name in direct]
+    held += [f"{name}=={each.version}" for name, each in before.items() if "+" in each.version and name not in present]
     held += [f"{name}=={version}" for name, version in present.items() if name not in added and name not in brought]
     held += venv.constraints.read_text().splitlines() if venv.constraints.exists() else []
     if wanted and not _install(wanted, None, held, venv):

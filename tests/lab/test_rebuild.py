@@ -75,7 +75,7 @@ def test_a_moved_home_is_noticed_and_a_rebuild_loses_nothing(desk, options, inde
 
     assert "moved" in desk.fault()
     assert "it was installed in a store that has since moved" in desk.rocmenv("doctor", check=False).stdout
-    assert "rocmenv install --name it" in desk.rocmenv("run --env it -- true", check=False).stderr
+    assert "rocmenv install --name it" in desk.rocmenv("run -- true", check=False).stderr
 
     before = desk.files()
     desk.server.fail(f"{index}/*.whl", 404)
