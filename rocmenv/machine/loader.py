@@ -58,9 +58,9 @@ def read_choice(root: Root, releases: list[str], distribution: str | None) -> Ch
 
 def flavour_rank(release: str, order: tuple[str, ...]) -> int:
     """Of two kernels, GRUB starts the one of the lower rank, however old it is."""
-    # Debian's cloud-amd64 is not a kind of amd64, so the flavour must follow the version's last digit.
-    ranks = (rank for rank, flavour in enumerate(order) if re.search(rf"\d-{re.escape(flavour)}$", release))
-    return next(ranks, len(order))
+    # All of the flavour must match: Debian's cloud-amd64 is not a kind of amd64.
+    flavour = re.sub(r"^.*?-(?=[a-z])(?!rc\d)", "", release)
+    return order.index(flavour) if flavour in order else len(order)
 
 
 def _efi_text(root: Root, name: str) -> str:

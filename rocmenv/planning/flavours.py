@@ -8,7 +8,7 @@ from rocmenv.planning.request import Context
 # grub-mkconfig runs this each time that it writes the menu, so the flavour's updates boot too.
 _WITHOUT_FLAVOUR_ORDER = """\
 # Only Ubuntu's GRUB knows that setting, and only GRUB 2.12 or later knows GRUB_TOP_LEVEL.
-rocmenv_image=$(ls -v /boot/vmlinuz-*[0-9]-{flavour} 2>/dev/null | tail -n 1)
+rocmenv_image=$(ls -v /boot/vmlinuz-*-{flavour} 2>/dev/null | sed -E '/-[a-z]+-{flavour}$/d' | tail -n 1)
 if [ -n "$rocmenv_image" ] && [ -z "${{GRUB_TOP_LEVEL:-}}" ]; then
     : "${{GRUB_TOP_LEVEL:=$rocmenv_image}}"
     rocmenv_entry=gnulinux-${{rocmenv_image#/boot/vmlinuz-}}-advanced-${{GRUB_DEVICE_UUID:-}}

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from rocmenv.machine.loader import GRUB_FILE
+from rocmenv.machine.loader import GRUB_FILE, flavour_rank
 from rocmenv.planning.steps import PrepareBoot
 from tests.machines import MachineFiles
 from tests.planning.plans import install, notes, packages, steps_of, written
@@ -45,6 +45,22 @@ def cloud(tmp_path):
 def test_the_flavour_order_decides_where_the_menu_cannot_be_read(settings, first, tmp_path):
     files = jammy(tmp_path, OEM, *settings).kernel(LOW_LATENCY, running=False).kernel(GENERIC, running=False)
     assert files.read().boot.next.release == first
+
+
+@pytest.mark.parametrize(
+    ("release", "flavour"),
+    [
+        (FULL, "amd64"),
+        (CLOUD, "cloud-amd64"),
+        ("6.12.12+bpo-amd64", "amd64"),
+        ("6.1.0-0.deb11.7-rt-amd64", "rt-amd64"),
+        ("6.13-rc7-amd64", "amd64"),
+        ("6.8.0-59-generic-64k", "generic-64k"),
+    ],
+)
+def test_a_kernel_ranks_by_its_whole_flavour(release, flavour):
+    order = ("generic", "amd64", "cloud-amd64", "rt-amd64", "generic-64k")
+    assert flavour_rank(release, order) == order.index(flavour)
 
 
 def test_debians_grub_does_not_know_the_setting(tmp_path):
@@ -90,8 +106,8 @@ def test_a_fixed_default_is_not_overruled_for_the_full_kernel(tmp_path):
 @pytest.mark.parametrize(
     ("theirs", "default"),
     [
-        ("GRUB_DEFAULT=0", "gnulinux-advanced-U>gnulinux-6.12.10-amd64-advanced-U"),
-        ("GRUB_DISABLE_SUBMENU=y", "gnulinux-6.12.10-amd64-advanced-U"),
+        ("GRUB_DEFAULT=0", "gnulinux-advanced-U>gnulinux-6.12.10+bpo-amd64-advanced-U"),
+        ("GRUB_DISABLE_SUBMENU=y", "gnulinux-6.12.10+bpo-amd64-advanced-U"),
         ("GRUB_DEFAULT=saved", "saved"),
         ("GRUB_DEFAULT=0 GRUB_TOP_LEVEL=/boot/mine", "0"),
     ],
@@ -99,7 +115,7 @@ def test_a_fixed_default_is_not_overruled_for_the_full_kernel(tmp_path):
 def test_the_file_names_the_flavours_newest_kernel_unless_the_owner_has_chosen(theirs, default, tmp_path):
     files = cloud(tmp_path)
     script = written(host_plan(files))[GRUB_FILE].replace("/boot/", f"{tmp_path}/boot/")
-    for release in ("6.12.9-amd64", "6.12.10-amd64", "6.12.11-rt-amd64"):
+    for release in ("6.12.9-amd64", "6.12.10+bpo-amd64", "6.12.11-rt-amd64"):
         files.write(f"boot/vmlinuz-{release}")
     shown = subprocess.check_output(
         ["sh", "-euc", f"GRUB_DEVICE_UUID=U {theirs}\n{script}echo $GRUB_DEFAULT"], text=True
