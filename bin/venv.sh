@@ -123,6 +123,8 @@ install_python() {
 # Debian and Ubuntu ship Python without ensurepip. Their signed pip wheel can be had with no root and nothing installed.
 fetch_pip() (
     remedy="sudo apt-get update && sudo apt-get install python3-venv"
+    [ -x /usr/bin/apt-get ] || fail "this Python has no pip, and there is no apt here that could fetch one" \
+        "make the environment with another tool, as in \`uv venv --clear --seed $(quote "$rocmenv_venv")\`, then run this again"
     cd "$work" || exit
     unpack_package python3-pip-whl ||
         fail "this Python has no pip, and apt could not download one" "check the network, or run: $remedy"
