@@ -176,12 +176,12 @@ def _obstacle(place: Place, targets: tuple[Target, ...], context: Context) -> st
     release, kind = place.release, place.kind
     if not is_served(context):
         return f"rocmenv does not know {context.machine.system.name}"
-    if kind == "system" and (reason := why_no_apt(context) or why_no_offers(context)):
-        return reason
-    if place.bare and kind != "container":
-        if kind == "system" and context.machine.manifest.privilege == "none":
+    if kind == "system":
+        if reason := why_no_apt(context) or why_no_offers(context):
+            return reason
+        if place.bare and context.machine.manifest.privilege == "none":
             return "it needs root, and you have no sudo"
-    elif reason := KINDS[kind].obstacle(release, context):
+    if (not place.bare or kind == "container") and (reason := KINDS[kind].obstacle(release, context)):
         return reason
     for note in kernel_faults(release, targets, context):
         if note.severity == "error":

@@ -30,6 +30,16 @@ def test_a_relative_gets_a_venv_or_a_container(relative):
     assert relative.problems() == {}
 
 
+@pytest.mark.parametrize("kind", ["venv", "container"])
+def test_a_relatives_environment_is_not_taken_for_one_of_an_earlier_system(relative, kind):
+    stores = {"machine": "/var/lib/rocmenv", "user": "/home/user/.local/share/rocmenv"}
+    relative.manifest(engines=["podman"], stores=stores).package("crun")
+    first = install(relative, kind=kind, host=False)
+    relative.record(first.environments[0])
+    assert [step.summary for step in install(relative, host=False).steps] == []
+    assert not {"environment-outdated", "os-release-unsupported"} & relative.problems().keys()
+
+
 def test_a_relative_gets_no_packages_that_were_built_for_another_system(relative):
     assert "has no profile of" in refusal(relative, kind="system").message
 
