@@ -19,7 +19,7 @@ from rocmenv.environments.variables import (
     target_list,
     variables_of,
 )
-from rocmenv.environments.venvs import venv_fault
+from rocmenv.environments.venvs import rebuilding, venv_fault
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ class Activation:
         self.changes: Changes = {}
         self.warnings: list[str] = []
         if fault:
-            self.warnings.append(f"{record['name']} {fault}; rebuild it: rocmenv install --name {record['name']}")
+            self.warnings.append(f"{record['name']} {fault}; rebuild it: {rebuilding(record)}")
         own_choice = self.base.get(VISIBLE)
         self.visible = gpus.made_for(record, cards) if own_choice is None else gpus.listed(own_choice, cards)
         if own_choice is None and len(self.visible) < len(cards):

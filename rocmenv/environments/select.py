@@ -8,6 +8,7 @@ from rocmenv.environments import store
 from rocmenv.environments.gpus import made_for, read_cards
 from rocmenv.environments.pins import nearest_project_file, read_pin
 from rocmenv.environments.store import Record
+from rocmenv.environments.venvs import MOVED, venv_fault
 from rocmenv.errors import InputError, RocmenvError
 
 TYPE_CHECKING = False
@@ -81,7 +82,7 @@ def all_records() -> list[Record]:
 def misfit(record: Record) -> str | None:
     """Why a record, perhaps from a home that other machines share, is of no use on this one."""
     if not is_present(record):
-        return "is not installed on this machine"
+        return venv_fault(record) or "is not installed on this machine"
     if engine := record["details"].get("engine"):
         from rocmenv.environments.container import is_on_path
 
@@ -132,8 +133,8 @@ def _default() -> Selection | None:
     if users and not reason:
         return users
     _, machines = _default_of("machine", ("machine",))
-    if users and is_present(users.record) and (machines is None or misfit(machines.record)):
-        # Nothing suits the cards better, and this one can still compile.
+    if users and (is_present(users.record) or reason == MOVED) and (machines is None or misfit(machines.record)):
+        # Nothing suits the cards better, and this one can still compile, or tell how it is mended.
         return users
     if machines and name:
         machines.passed_over = f"your default, {name}, {reason}"
