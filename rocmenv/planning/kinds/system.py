@@ -55,9 +55,8 @@ def remove(environment: Environment, context: Context) -> Contribution:
     if any(other.kind == environment.kind and owner_of(other) == owner for other in context.machine.environments):
         return Contribution()
     successors = (each for each in context.machine.environments if each.name == environment.name)
-    if environment.channel == "distro" and any(
-        (each.kind, each.channel) == ("system", "distro") for each in successors
-    ):
+    is_outdated = environment.channel == "distro" and why_unpackaged(environment, context)
+    if is_outdated and any((each.kind, each.channel) == ("system", "distro") for each in successors):
         return _hand_over(environment, context)
     return release_step(owner, f"only {environment.name} needed them", context.machine)
 
