@@ -24,7 +24,7 @@ def damaged(host, user="root"):
 @pytest.mark.parametrize(
     ("harm", "reason", "runs"),
     [
-        (": >journal.json", "it is empty", 1),
+        pytest.param(": >journal.json", "it is empty", 1, marks=pytest.mark.exhaustive),
         (": >journal.json; rm journal.copy.json", "it is empty", 0),
         pytest.param("rm journal*.json", "it is missing", 0, marks=pytest.mark.exhaustive),
         pytest.param(
@@ -60,6 +60,7 @@ def test_a_journal_is_restored_and_nothing_is_orphaned(host, harm, reason, runs)
     assert (installed, state(host)[1]) == before
 
 
+@pytest.mark.exhaustive
 def test_a_damaged_record_blocks_no_other_and_can_be_uninstalled(host):
     before = state(host)
     host.run(f"{INSTALL} one", env=ENV)

@@ -25,11 +25,11 @@ SOURCE = "/etc/apt/sources.list.d/rocmenv-trixie-backports-main.sources"
 JOURNAL = "/var/lib/rocmenv/journal.json"
 
 
-def shown(host, *places):
+def shown(host):
     """The files in which the user can read a secret, and the logs that hold one."""
     patterns = [f"--regexp={trace}" for trace in TRACES]
     search = ["grep", "--recursive", "--files-with-matches", "--no-messages", *patterns]
-    places = places or ("/etc", "/var/lib/rocmenv", "/var/log", "/var/tmp", "/tmp", f"/home/{USER}")
+    places = ("/etc", "/var/lib/rocmenv", "/var/log", "/var/tmp", "/tmp", f"/home/{USER}")
     found = host.run([*search, *places], user=USER, check=False).stdout
     return (found + host.run([*search, "/var/lib/rocmenv/logs"], check=False).stdout).split()
 
@@ -103,6 +103,7 @@ def test_what_the_first_release_left_is_named_and_mended(host, archive, user, co
     journal["runs"].insert(0, earlier | {"files": {SOURCE: {"before": text, "owner": "host:firmware"}}})
     del journal["digests"]
     host.write(SOURCE, text)
+    host.write("/var/lib/rocmenv/logs/0-install.log", f"Hit:1 {archive.url}/debian trixie InRelease\n", mode=0o600)
     host.run(f"rm /etc/apt/auth.conf.d/rocmenv-* /var/lib/rocmenv/journal.copy.json; touch -d yesterday {SOURCE}")
     host.write(JOURNAL, json.dumps(journal))
     assert [place["file"] for place in findings(host, user)["secret-exposed"]["places"]] == [SOURCE, JOURNAL]

@@ -9,7 +9,7 @@ from typing import Any
 from ansible.module_utils.rocmenv_edits import is_edited
 from ansible.module_utils.rocmenv_files import addresses_in, hide_earlier_texts
 from ansible.module_utils.rocmenv_journal import Journal, read_text, write_atomically
-from ansible.module_utils.rocmenv_secrets import PRIVATE, host_of, is_public
+from ansible.module_utils.rocmenv_secrets import PRIVATE, host_of, is_public, without_secrets
 from ansible.module_utils.rocmenv_step import run_step
 
 IMAGE_SOURCE = "trees/*/etc/apt/sources.list.d/archive.sources"
@@ -42,6 +42,11 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         for address in secret.intersection(addresses_in(text)):
             text = text.replace(address, host_of(address))
         write_atomically(path, text)
+    # Only root reads these, but they get attached to bug reports.
+    for path in glob.glob(f"{glob.escape(store)}/logs/*.log"):
+        text = read_text(path) or ""
+        if without_secrets(text) != text:
+            write_atomically(path, without_secrets(text), mode=0o600)
     notes = ["every user could read a mirror's password or token until now, so have it changed"]
     if sources:
         notes.append("the engine's own images still hold it, and so would a bundle; build those again before an export")

@@ -61,6 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(401 if not is_admitted else 404 if body is None else 200)
         self.send_header("WWW-Authenticate", 'Basic realm="archive"')
         self.send_header("Content-Length", str(len(body or b"")))
+        self.send_header("Content-Type", "text/html" if path.endswith("/") else "application/octet-stream")
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body or b"")
