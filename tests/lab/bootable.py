@@ -2,9 +2,10 @@
 
 import subprocess
 
-from tests.lab.host import SOURCE, VENV
+from tests.lab.host import DISKS, SOURCE, VENV
 from tests.lab.layers import DEBIAN_12, DEBIAN_13
 
+USERS_IMAGES = f"/{DISKS[-1]}"
 DISK_UUID = "7c0ffee0-1ab0-4000-8000-000000000001"
 # The real one needs a block device under the root. This one answers for the disk that `write_disk` makes.
 GRUB_PROBE = f"""#!/bin/sh
@@ -55,6 +56,7 @@ def write_disk(host, destination):
         mount --bind --make-private / /run/root
         mount --bind /run/checkout /run/root{SOURCE}
         [ ! -d {VENV} ] || mount --bind {VENV} /run/root{VENV}
+        mount --bind {USERS_IMAGES} /run/root{USERS_IMAGES}
         cd /var/tmp
         truncate --size=8G disk
         mkfs.ext4 -q -U {DISK_UUID} -E offset=1048576 -d /run/root disk 8191M

@@ -53,5 +53,14 @@ def _move_in(host):
     )
 
 
+def _use_podman(host):
+    """Gives the user the environment `pod`, and spares each login the start of a user's systemd."""
+    site = images.small_release(host) | {"ROCMENV_ENGINE": "podman"}
+    images.install(host, *images.RX_580, "--name", "pod", env=site)
+    host.write(f"/var/lib/systemd/linger/{USER}", "")
+    host.run("systemctl mask user@0.service")
+
+
 _INSTALLED = DEBIAN_13_BOOTABLE.derive("workstation", *SOFTWARE, *SESSIONS)
 DEBIAN_13_LIVED_IN = _INSTALLED.derive("lived-in", setup=_move_in)
+DEBIAN_13_GUEST = DEBIAN_13_LIVED_IN.derive("guest", setup=_use_podman)

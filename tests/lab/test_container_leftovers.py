@@ -73,7 +73,11 @@ def test_an_old_image_that_still_runs_is_a_note_and_is_left_to_prune(lab, instal
 def test_where_bubblewrap_is_denied_users_enter_what_root_installed_on_a_bare_machine(lab):
     """Ubuntu 24.04 does that with AppArmor."""
     host = lab(DEBIAN_13)
-    install(host, *RX_580, "--rocm", "trixie", "--container", user="root", env=images.small_release(host))
+    # In a container rocmenv leaves kernel and firmware alone.
+    host.write("/run/.containerenv", "")
+    host.run(
+        ["rocmenv", "install", *RX_580, "--rocm", "trixie", "--container", "--yes"], env=images.small_release(host)
+    )
     host.run("mount --bind /bin/false /usr/bin/bwrap")
     assert f"{USER}:" in host.read("/etc/subuid")
     assert inside(host, "id -un").stdout == f"{USER}\n"

@@ -60,8 +60,10 @@ def test_a_user_whose_crun_fails_gets_runc_and_still_reaches_the_card(lab):
     replace_crun(host, FAILING_CRUN)
     plug(host, "gfx803")
     host.run(["usermod", "--append", "--groups", "render,video", USER])
-    shown = journey.with_password(host, ["rocmenv", "install", *RX_580, "--no-host", "--yes"])
+    # In a container rocmenv leaves kernel and firmware alone.
+    host.write("/run/.containerenv", "")
+    shown = journey.with_password(host, ["rocmenv", "install", *RX_580, "--yes"])
     assert "Install runc" in shown, shown
     assert images.environments(host)["gfx803"]["details"]["runtime"] == "runc"
     assert images.gpus_listed(host) == ["gfx803"]
-    assert journey.ask(host, "install", *RX_580, "--no-host", "--yes", user=USER)["changed"] is False
+    assert journey.ask(host, "install", *RX_580, "--yes", user=USER)["changed"] is False

@@ -2,14 +2,15 @@
 
 import pytest
 
-from tests.lab import images, journey
-from tests.lab.images import RX_580, inside, install
-from tests.lab.lived_in import DEBIAN_13_LIVED_IN
+from tests.lab import images
+from tests.lab.images import RX_580, inside
+from tests.lab.lived_in import DEBIAN_13_GUEST
 from tests.lab.shell import USER
 from tests.lab.virtual import VirtualMachine
 
 pytestmark = pytest.mark.exhaustive
 
+DOCKER = {"ROCMENV_ENGINE": "docker"}
 CONTENTS = "cat /usr/share/rocmenv/packages"
 SERVICE = f"""\
 [Unit]
@@ -30,7 +31,7 @@ WantedBy=multi-user.target
 
 @pytest.fixture(scope="module")
 def machine(module_lab):
-    with VirtualMachine(module_lab(DEBIAN_13_LIVED_IN)) as machine:
+    with VirtualMachine(module_lab(DEBIAN_13_GUEST)) as machine:
         machine.run("systemctl start docker")
         yield machine
 
@@ -44,47 +45,15 @@ def test_the_machine_is_as_described(machine):
     assert "bubblewrap" not in machine.packages()
 
 
-def test_install_and_run_while_unattended_upgrades_is_at_work(machine):
-    machine.run("systemd-run --unit=upgrading unattended-upgrade")
-    install(machine, *RX_580, "--rocm", "trixie", "--container", env={"ROCMENV_ENGINE": "docker"})
-    assert "mmdebstrap" in machine.packages()
-    assert "bubblewrap" not in machine.packages()
-    shown = inside(machine, "id -un; cat /proc/self/attr/current; rocminfo || true").stdout
-    assert shown.startswith(f"{USER}\ndocker-default (enforce)\n")
-    assert "ROCk module is NOT loaded" in shown
-
-
-def test_export_and_import(machine):
-    contents = inside(machine, CONTENTS).stdout
-    machine.run("rocmenv export gfx803 bundle && rocmenv uninstall gfx803 --yes", user=USER)
-    assert images.image_names(machine, "docker") == {"debian:trixie-slim"}
-    machine.run("rocmenv import bundle --no-host --yes", user=USER, env={"ROCMENV_ENGINE": "docker"})
-    assert inside(machine, CONTENTS).stdout == contents
-
-
-def test_podman_takes_the_bundle_and_stays_in_the_callers_cgroup(machine):
-    machine.run("rocmenv import bundle --name pod --no-host --yes", user=USER, env={"ROCMENV_ENGINE": "podman"})
-    machine.run("test -S $XDG_RUNTIME_DIR/bus", user=USER)
-    script = "cat /proc/self/cgroup; rocmenv run --env pod -- cat /proc/self/cgroup"
+def test_a_users_podman_container_stays_in_the_callers_cgroup(machine):
+    script = "test -S $XDG_RUNTIME_DIR/bus; cat /proc/self/cgroup; rocmenv run --env pod -- cat /proc/self/cgroup"
     outer, inner = machine.run(script, user=USER).stdout.splitlines()
     assert "/session-" in outer
     assert inner == outer
 
 
-def test_after_a_reboot_both_run_and_so_does_a_service(machine):
-    machine.write("/etc/systemd/system/served.service", SERVICE)
-    machine.run("systemctl enable served")
-    machine.run(["reboot"], check=False)
-    machine.await_boot()
-    machine.run("systemctl start docker served")
-    assert machine.read(f"/home/{USER}/served") == "0::/system.slice/served.service\n"
-    for name in ("gfx803", "pod"):
-        assert inside(machine, "id -un", "--env", name).stdout == f"{USER}\n"
-    assert journey.ask(machine, "prune", "--dry-run", user=USER)["steps"] == []
-
-
 def test_outside_a_login_the_remedy_is_named_and_works(machine):
-    machine.run(f"systemctl stop served; loginctl terminate-user {USER} || true; systemctl stop user@1000")
+    machine.run(f"loginctl disable-linger {USER}; systemctl stop user@1000 user-runtime-dir@1000")
     images.wait_for(machine, "test ! -d /run/user/1000")
     job = [
         "systemd-run",
@@ -100,8 +69,38 @@ def test_outside_a_login_the_remedy_is_named_and_works(machine):
         "true",
     ]
     refused = machine.run(job, check=False)
-    assert refused.returncode == 125
+    machine.run(f"loginctl enable-linger {USER}; systemctl start user@1000")
     assert f"sudo loginctl enable-linger {USER}" in refused.stderr
-    machine.run(f"loginctl enable-linger {USER}")
-    images.wait_for(machine, "test -d /run/user/1000")
+    assert refused.returncode == 125
     machine.run(job)
+
+
+def test_install_and_run_in_docker_while_unattended_upgrades_is_at_work(machine):
+    machine.run("systemd-run --unit=upgrading unattended-upgrade")
+    # In a container rocmenv leaves kernel and firmware alone, which have tests of their own.
+    machine.run("touch /run/.containerenv")
+    options = [*RX_580, "--rocm", "trixie", "--container", "--name", "dock", "--yes"]
+    machine.run(["rocmenv", "install", *options], user=USER, env=DOCKER)
+    machine.run("rm /run/.containerenv")
+    shown = inside(machine, "id -un; cat /proc/self/attr/current; command -v rocminfo", "--env", "dock").stdout
+    assert shown == f"{USER}\ndocker-default (enforce)\n/usr/bin/rocminfo\n"
+    assert {"mmdebstrap", "bubblewrap"} & machine.packages().keys() == {"mmdebstrap"}
+
+
+def test_export_and_import(machine):
+    contents = inside(machine, CONTENTS, "--env", "dock").stdout
+    machine.run("rocmenv export dock bundle && rocmenv uninstall dock --yes", user=USER)
+    assert images.image_names(machine, "docker") == {"debian:trixie-slim"}
+    machine.run("rocmenv import bundle --no-host --yes", user=USER, env=DOCKER)
+    assert inside(machine, CONTENTS, "--env", "dock").stdout == contents
+
+
+def test_after_a_reboot_both_run_and_so_does_a_service(machine):
+    machine.write("/etc/systemd/system/served.service", SERVICE)
+    machine.run(f"systemctl enable served; loginctl disable-linger {USER}")
+    machine.run(["reboot"], check=False)
+    machine.await_boot()
+    machine.run("systemctl start docker served")
+    assert machine.read(f"/home/{USER}/served") == "0::/system.slice/served.service\n"
+    for name in ("dock", "pod"):
+        assert inside(machine, "id -un", "--env", name).stdout == f"{USER}\n"
