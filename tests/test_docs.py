@@ -42,7 +42,7 @@ def test_links_lead_somewhere(document):
 
 
 def test_the_readme_leads_to_every_page():
-    linked = set(re.findall(r"docs/[\w.]+md", DOCUMENTS[0].read_text()))
+    linked = set(re.findall(r"docs/[\w.-]+md", DOCUMENTS[0].read_text()))
     assert linked == {f"docs/{page.name}" for page in DOCUMENTS[1:]}
 
 

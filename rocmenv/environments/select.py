@@ -133,8 +133,11 @@ def _default() -> Selection | None:
     if users and not reason:
         return users
     _, machines = _default_of("machine", ("machine",))
-    if users and (is_present(users.record) or reason == MOVED) and (machines is None or misfit(machines.record)):
-        # Nothing suits the cards better, and this one can still compile, or tell how it is mended.
+    if users and is_present(users.record) and (machines is None or misfit(machines.record)):
+        # Nothing suits the cards better, and this one can still compile.
+        return users
+    if users and reason == MOVED and machines is None:
+        # Running it tells how it is mended.
         return users
     if machines and name:
         machines.passed_over = f"your default, {name}, {reason}"

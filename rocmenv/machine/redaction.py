@@ -16,8 +16,7 @@ from rocmenv.errors import RocmenvError
 from rocmenv.machine.allowed import Addresses, kept_command_line, kept_module_options, sources_text
 from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.inspection.read import INSPECTION, read_inspected
-from rocmenv.machine.journal import Journal
-from rocmenv.machine.model import Machine, Manifest
+from rocmenv.machine.model import Machine
 from rocmenv.machine.root import MemoryRoot, Node, Root
 from rocmenv.machine.sources import LISTS_DIRECTORY, PARTS_DIRECTORY, list_stem
 from rocmenv.machine.stores import JOURNAL_COPY, MANIFEST, MAX_JOURNAL_MB
