@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 KFD = "/dev/kfd"
+# In a store, by driver: where its images are if Podman's own storage will not do.
+STORAGE_APART = {"overlay": "images", "vfs": "images-vfs"}
 
 # Runs as the container's root, and becomes the caller. A rootless engine's root already is the caller, so a nested
 # namespace only renames it: --userns=keep-id would instead copy the whole image to change its owners. Where an
@@ -55,7 +57,8 @@ def wrap(
 ) -> list[str]:
     """`variables` are the environment's own. The result passes the rest by name, so it must be run with `environ`."""
     details = record["details"]
-    engine = _way_in(record, environ)
+    tree = _tree_to_enter(record)
+    engine = _way_in(record, tree, environ)
     devices = [device for device in (KFD, *render_nodes) if render_nodes and os.path.exists(device)]
     # Docker's daemon hands the devices over as root, whatever groups this login has yet.
     groups = {*os.getgroups(), *(os.stat(device).st_gid for device in devices)} - {os.getegid()}
@@ -64,11 +67,11 @@ def wrap(
     shared, directory = container_view.shares(record["prefix"], volumes, environ)
     if engine == "bwrap":
         own = container_view.fixed_variables(variables, environ)
-        return container_tree.bubblewrap(details["tree"], shared, directory, devices, own, environ) + entry
+        return container_tree.bubblewrap(tree, shared, directory, devices, own, environ) + entry
     storage: Sequence[str] = ()
     root = [details["image"]]
-    if engine == "podman" and _is_shared(record):
-        storage, root, shared = container_tree.for_podman(details["tree"], shared, environ)
+    if engine == "podman" and tree:
+        storage, root, shared = container_tree.for_podman(tree, shared, environ)
     return [
         *run_command(details | {"engine": engine}, storage),
         "--interactive",
@@ -102,10 +105,12 @@ def engine_command(details: "Mapping[str, Any]") -> list[str]:
 
 
 def engine_here(details: "Mapping[str, Any]") -> list[str]:
-    """Where Podman's own storage is vfs, which copies a whole image for each run, the store has one of its own."""
-    images = os.path.join(store.store_directory(store.scopes()[0]), "images")
-    apart = details["engine"] == "podman" and os.path.isdir(images)
-    return engine_command(details) + ([f"--root={images}", "--storage-driver=overlay"] if apart else [])
+    """The engine's command, with the store's own storage if the install found Podman's slow or unusable."""
+    for driver, name in STORAGE_APART.items():
+        images = os.path.join(store.store_directory(store.scopes()[0]), name)
+        if details["engine"] == "podman" and os.path.isdir(images):
+            return [*engine_command(details), f"--root={images}", f"--storage-driver={driver}"]
+    return engine_command(details)
 
 
 def require_engine(record: "Mapping[str, Any]", environ: Mapping[str, str] = os.environ) -> None:
@@ -150,14 +155,14 @@ def is_on_path(program: str, environ: Mapping[str, str] = os.environ) -> bool:
     return any(os.access(os.path.join(directory, program), os.X_OK) for directory in directories)
 
 
-def _way_in(record: "Mapping[str, Any]", environ: Mapping[str, str]) -> str:
+def _way_in(record: "Mapping[str, Any]", tree: str, environ: Mapping[str, str]) -> str:
     """The program that starts the container."""
     name, engine = record["name"], str(record["details"]["engine"])
-    if not _is_shared(record):
+    if not tree:
         require_engine(record, environ)
         return engine
-    if not os.path.isdir(record["details"]["tree"]):
-        message = f"the files of {name} are gone from {record['details']['tree']}"
+    if not os.path.isdir(tree):
+        message = f"the files of {name} are gone from {tree}"
         raise RocmenvError("image-missing", message, f"sudo rocmenv install --name {name} --gpu {record['targets'][0]}")
     if is_on_path("bwrap", environ) and container_tree.bubblewrap_is_allowed(environ):
         return "bwrap"
@@ -179,8 +184,16 @@ def _has_id_range(environ: Mapping[str, str]) -> bool:
         return False
 
 
-def _is_shared(record: "Mapping[str, Any]") -> bool:
-    return "tree" in record["details"] and os.geteuid() != 0
+def _tree_to_enter(record: "Mapping[str, Any]") -> str:
+    """The unpacked image, or nothing where the caller runs the engine's own."""
+    details = record["details"]
+    if os.geteuid() == 0:
+        return ""
+    if "tree" in details:
+        return str(details["tree"])
+    name = container_tree.tree_name(details["engine"], details["image"])
+    own = os.path.join(store.store_directory("user"), "trees", name)
+    return own if os.path.isdir(own) else ""
 
 
 def _belongs_to_root(record: "Mapping[str, Any]") -> bool:

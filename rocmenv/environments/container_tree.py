@@ -1,4 +1,4 @@
-"""Enters a machine-wide container as an ordinary user. Its files are one read-only tree that root has unpacked.
+"""Enters an unpacked image, read-only, as an ordinary user: a machine-wide one, or their own where storage is vfs.
 
 That needs no range of ids, no storage in the user's home, and no daemon.
 """
@@ -16,6 +16,10 @@ FROM_HOST = ("/etc/hosts", "/etc/resolv.conf")
 RELAY = os.path.join(os.path.dirname(__file__), "relay.py")
 # The other half of relay.py. A shell cannot heed a signal that it was started ignoring, and every base has Perl.
 HEED_SIGNALS = '$SIG{$_} = "DEFAULT" for split " ", delete $ENV{ROCMENV_SIGNALS}; exec @ARGV'
+
+
+def tree_name(engine: str, image: str) -> str:
+    return f"{image.rpartition('/')[2].replace(':', '-')}-{engine}"
 
 
 def bubblewrap_is_allowed(environ: Mapping[str, str]) -> bool:

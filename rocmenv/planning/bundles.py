@@ -7,6 +7,7 @@ import msgspec
 from rocmenv.catalog.base import Size
 from rocmenv.environments.bundle import Manifest
 from rocmenv.environments.container import engine_command
+from rocmenv.environments.container_tree import tree_name
 from rocmenv.environments.record import Environment
 from rocmenv.environments.store import is_name
 from rocmenv.environments.venvs import LOST
@@ -90,6 +91,7 @@ def _plan_image(
             engine=engine_command(environment.details),
             image=environment.details["image"],
             bundle=bundle,
+            tree=tree_name(environment.details["engine"], environment.details["image"]),
         )
         parts += Contribution(steps=(load,)) + container.share(environment, context)
     parts += activation_steps(environment, context)

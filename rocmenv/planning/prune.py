@@ -6,6 +6,7 @@ import msgspec
 
 from rocmenv.environments.container import engine_command
 from rocmenv.environments.container_image import StoredImage
+from rocmenv.environments.container_tree import tree_name
 from rocmenv.planning.kinds import container
 from rocmenv.planning.plan import MB, Plan, Step
 from rocmenv.planning.request import Context
@@ -34,7 +35,7 @@ def plan_prune(leftovers: Mapping[str, Leftovers], cache_bytes: int, context: Co
                 engine=engine_command({"engine": engine}),
                 repository=container.repository(context.own_scope, context),
                 images=tuple(image.name for image in unused),
-                trees=tuple(container.tree_name(engine, image.name) for image in unused),
+                trees=tuple(tree_name(engine, image.name) for image in unused),
             )
             steps.append(step)
     return Plan(action="prune", title="free what nothing uses", steps=tuple(steps))

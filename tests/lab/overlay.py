@@ -17,7 +17,7 @@ from tests.lab.shell import Shell, words
 NEWCOMER = "rocmenv-newcomer"
 NEWCOMER_ID = 28471
 # An engine's overlays cannot have an overlay beneath them. Being empty, these also hide what the machine has there.
-DISKS = ("var/lib/containers", "var/lib/docker", "var/lib/rocmenv", "var/tmp", "root/.local/share", f"home/{NEWCOMER}")
+DISKS = ("var/lib/containers", "var/lib/docker", "var/lib/rocmenv", "var/tmp", "root/.local/share")
 ENTER = """
 space=$1; shift
 mount -t overlay overlay "$space/root" \

@@ -4,7 +4,7 @@ import pytest
 
 from tests.lab import images, journey
 from tests.lab.images import RX_580, inside, install
-from tests.lab.layers import DEBIAN_13_PODMAN
+from tests.lab.layers import DEBIAN_12_PODMAN, DEBIAN_13_PODMAN
 from tests.lab.shell import USER
 from tests.lab.simulated.cards import plug
 
@@ -67,3 +67,23 @@ def test_a_user_whose_crun_fails_gets_runc_and_still_reaches_the_card(lab):
     assert images.environments(host)["gfx803"]["details"]["runtime"] == "runc"
     assert images.gpus_listed(host) == ["gfx803"]
     assert journey.ask(host, "install", *RX_580, "--yes", user=USER)["changed"] is False
+
+
+@pytest.mark.parametrize("layer", [DEBIAN_12_PODMAN, DEBIAN_13_PODMAN], ids=lambda layer: layer.name)
+def test_a_user_who_can_mount_no_overlay_gets_an_unpacked_image(lab, layer):
+    host = lab(layer)
+    share = f"/home/{USER}/.local/share"
+    host.run(f"umount {share}/containers; chmod 600 /dev/fuse")
+    site = images.small_release(host)
+    install(host, *RX_580, "--package", "hello", env=site)
+    assert inside(host, "hello; id -un; touch made").stdout.split() == ["Hello,", "world!", USER]
+    assert host.infra.file(f"/home/{USER}/made").user == USER
+    # A copy made for the run would be writable.
+    assert "Read-only" in inside(host, "touch /usr/made", check=False).stderr
+    assert "Nothing to do" in install(host, *RX_580, "--package", "hello", env=site).stderr
+    assert host.run("podman info", user=USER).returncode == 0
+
+    host.run("rocmenv export gfx803 /var/tmp/bundle; rocmenv uninstall gfx803 --yes", user=USER)
+    assert host.run(f"find {share} -name hello").stdout == ""
+    host.run("rocmenv import /var/tmp/bundle --no-host --yes", user=USER)
+    assert "Read-only" in inside(host, "hello && touch /usr/made", check=False).stderr

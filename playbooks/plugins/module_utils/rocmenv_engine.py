@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import pwd
 import shutil
+from collections.abc import Callable
 from typing import Any
 
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_podman import keep_remedies, kept_remedies, remedies_to_try, run_options
-from ansible.module_utils.rocmenv_podman_storage import prefer_overlay
+from ansible.module_utils.rocmenv_podman_storage import prefer_overlay, withdraw_setting
 from ansible.module_utils.rocmenv_step import StepError, attempt, run
 
 # Only images under this name are rocmenv's. A label would not do, because people's own images inherit labels.
@@ -21,6 +22,9 @@ UNFIT_DOCKERS = {
     "system=Docker Desktop": "Docker Desktop runs containers in a virtual machine, which has no GPU",
     "root=/var/snap/": "the Docker snap is confined, and cannot mount rocmenv's files or yours",
 }
+# In a store, by driver: where its images are if Podman's own storage will not do.
+STORAGE_APART = {"overlay": "images", "vfs": "images-vfs"}
+CANNOT_MOUNT = "mounting storage for container"
 PROXY_VARIABLES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "ftp", "all", "no") for case in (str.lower, str.upper)
 ]
@@ -31,12 +35,14 @@ class Engine:
         self.name: str = step["engine"][0]
         self._step = step
         self._store = store
-        self._storage_apart = os.path.join(store, "images")
+        self._apart = {driver: os.path.join(store, name) for driver, name in STORAGE_APART.items()}
 
     @property
     def command(self) -> list[str]:
-        apart = self.name == "podman" and os.path.isdir(self._storage_apart)
-        return self._step["engine"] + [f"--root={self._storage_apart}", "--storage-driver=overlay"] * apart
+        driver = self._driver_apart()
+        return self._step["engine"] + (
+            [f"--root={self._apart[driver]}", f"--storage-driver={driver}"] if driver else []
+        )
 
     @property
     def installed(self) -> bool:
@@ -46,15 +52,36 @@ class Engine:
         """Fails unless the engine answers. Returns what the user should know about it."""
         if not self.installed:
             raise self.unusable("it is not installed")
-        notes = prefer_overlay(journal) if self.name == "podman" else []
+        notes = prefer_overlay(journal) if self.name == "podman" and not self._driver_apart() else []
         described = self.describe()
         for sign, reason in UNFIT_DOCKERS.items():
             if sign in described:
                 raise self.unusable(reason)
-        if "vfs" not in described.split():
+        if "vfs" not in described.split() or self._driver_apart():
             return notes
         slow = f"{self.name}'s storage here is vfs, which copies a whole image for each run"
-        return [f"{slow}, so rocmenv keeps its own in {self._storage_apart}" if self._store_apart() else slow]
+        if self._store_apart("overlay"):
+            return [f"{slow}, so rocmenv keeps its own in {self._apart['overlay']}"]
+        return [f"{slow}, so rocmenv runs an unpacked copy" if self.name == "podman" and os.geteuid() else slow]
+
+    def copies_images(self) -> bool:
+        return "vfs" in self.describe().split()
+
+    def on_working_storage(self, make_image: Callable[[], list[str]], journal: Journal) -> list[str]:
+        """Calls it, and again on vfs where a user's overlays cannot be mounted. Returns notes."""
+        try:
+            return make_image()
+        except StepError as error:
+            if CANNOT_MOUNT not in str(error) or not os.geteuid() or self.own_images():
+                raise
+            if self._driver_apart() == "overlay":
+                attempt(["podman", "unshare", "rm", "-rf", self._apart["overlay"]])
+            # With it, the user's own containers would fail as ours did.
+            withdraw_setting(journal)
+            if self._driver_apart() or not self._store_apart("vfs"):
+                raise
+        note = f"Podman cannot mount an overlay for you here, so rocmenv keeps plain copies in {self._apart['vfs']}"
+        return [note, *make_image()]
 
     def describe(self) -> str:
         """The storage driver and, for Docker, where the daemon runs. Fails unless the engine answers."""
@@ -115,6 +142,10 @@ class Engine:
         failures = []
         for remedies in remedies_to_try(self._store) if self.name == "podman" else [[]]:
             done = attempt(self.run_command(*options, image, "sh", "-c", check, remedies=remedies))
+            if done.returncode and CANNOT_MOUNT in done.stdout:
+                # No option and no other runtime helps with that. The rest of the line lists every layer.
+                cause = reason_in(done.stdout).rpartition('": ')[2]
+                raise self.unusable(f"{CANNOT_MOUNT} failed: {cause}")
             if done.returncode:
                 failures.append(reason_in(done.stdout))
                 continue
@@ -141,13 +172,17 @@ class Engine:
         built_on = [name for name in self.own_images(f"rocmenv.base={tag}") if name.startswith(f"{repository}/")]
         return not built_on and self.succeeds("rmi", base)
 
-    def _store_apart(self) -> bool:
+    def _driver_apart(self) -> str | None:
+        found = (driver for driver, path in self._apart.items() if os.path.isdir(path))
+        return next(found, None) if self.name == "podman" else None
+
+    def _store_apart(self, driver: str) -> bool:
         if self.name != "podman" or self.own_images():
             return False
-        os.makedirs(self._storage_apart, mode=0o700)
+        os.makedirs(self._apart[driver], mode=0o700)
         if self.succeeds("images"):
             return True
-        shutil.rmtree(self._storage_apart, ignore_errors=True)
+        shutil.rmtree(self._apart[driver], ignore_errors=True)
         return False
 
 

@@ -13,10 +13,11 @@ import re
 from typing import Any
 
 from ansible.module_utils.rocmenv_base import provide_base, unreachable
-from ansible.module_utils.rocmenv_engine import Engine, reason_in
+from ansible.module_utils.rocmenv_engine import CANNOT_MOUNT, Engine, reason_in
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_network import MOUNT, archive_address, machine_files, write_tree
 from ansible.module_utils.rocmenv_step import StepError, attempt, run_step
+from ansible.module_utils.rocmenv_tree import unpack_if_copied
 
 RECIPE = "/run/rocmenv/recipe"
 RESULT = "/run/rocmenv/result"
@@ -33,21 +34,28 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         return {"changed": True}
     notes = engine.start(journal)
     if step["image"] in engine.own_images():
-        return {"changed": False}
+        return {"changed": unpack_if_copied(engine, step, journal)}
     if twin := _already_built(engine, step):
         engine.call("tag", twin, step["image"])
-        return {"changed": True, "notes": [f"nothing had to be built: {twin} has the same contents"]}
+        notes = [f"nothing had to be built: {twin} has the same contents"]
+    else:
+        notes += engine.on_working_storage(lambda: _make_image(engine, step, journal), journal)
+    unpack_if_copied(engine, step, journal)
+    return {"changed": True, "notes": notes}
+
+
+def _make_image(engine: Engine, step: dict[str, Any], journal: Journal) -> list[str]:
     repository = step["image"].rpartition("/")[0]
     container, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)
     try:
         with journal.unlocked():
             base, base_notes = provide_base(engine, step["base"], repository, scratch)
-            notes += _try_out(engine, step, base, scratch)
+            notes = _try_out(engine, step, base, scratch)
             _build(engine, step, base, container, scratch)
     finally:
         engine.clear_build(repository)
-    return {"changed": True, "notes": notes + base_notes}
+    return notes + base_notes
 
 
 def _already_built(engine: Engine, step: dict[str, Any]) -> str | None:
@@ -67,9 +75,9 @@ def _contents(step: dict[str, Any], pins: str) -> str:
 def _try_out(engine: Engine, step: dict[str, Any], base: str, scratch: str) -> list[str]:
     try:
         return engine.try_out(base, scratch)
-    except StepError:
+    except StepError as error:
         # The trial with the other runtime starts from the same base.
-        if not step.get("runtime_unavailable_as"):
+        if not step.get("runtime_unavailable_as") or CANNOT_MOUNT in str(error):
             engine.drop_base(base)
         raise
 

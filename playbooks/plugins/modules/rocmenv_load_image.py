@@ -11,6 +11,7 @@ from ansible.module_utils.rocmenv_bundle import CHUNK, payload
 from ansible.module_utils.rocmenv_engine import Engine, reason_in
 from ansible.module_utils.rocmenv_journal import Journal
 from ansible.module_utils.rocmenv_step import StepError, attempt, run_step
+from ansible.module_utils.rocmenv_tree import unpack_if_copied
 
 
 def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
@@ -19,17 +20,22 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     engine = Engine(step, journal.store)
     notes = engine.start(journal)
     if step["image"] in engine.own_images():
-        return {"changed": False}
+        return {"changed": unpack_if_copied(engine, step, journal)}
+    notes += engine.on_working_storage(lambda: _make_image(engine, step, journal), journal)
+    unpack_if_copied(engine, step, journal)
+    return {"changed": True, "notes": notes}
+
+
+def _make_image(engine: Engine, step: dict[str, Any], journal: Journal) -> list[str]:
     repository = step["image"].rpartition("/")[0]
     _, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)
     try:
         with journal.unlocked():
             _load(engine, step, scratch)
-        notes += _try_out(engine, step["image"], scratch)
+        return _try_out(engine, step["image"], scratch)
     finally:
         engine.clear_build(repository)
-    return {"changed": True, "notes": notes}
 
 
 def _load(engine: Engine, step: dict[str, Any], scratch: str) -> None:

@@ -12,6 +12,7 @@ from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
 from rocmenv.environments.container import engine_command
 from rocmenv.environments.container_lock import fingerprint
+from rocmenv.environments.container_tree import tree_name
 from rocmenv.environments.record import Environment, Scope
 from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.errors import InputError, RefusedError
@@ -53,12 +54,15 @@ class BuildImage(Step, frozen=True, kw_only=True, tag="build_image"):
     labels: dict[str, str]
     # In a fleet the first host builds it, and the controller sends it to the others.
     shared: bool = False
+    # Where it is unpacked, if it is a user's and Podman would copy it for each run.
+    tree: str = ""
 
 
 class LoadImage(Step, frozen=True, kw_only=True, tag="load_image"):
     engine: list[str]
     image: str
     bundle: Payload
+    tree: str = ""
 
 
 class UnpackImage(Step, frozen=True, kw_only=True, tag="unpack_image"):
@@ -143,6 +147,7 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         package_set=recipe.image_packages(environment, release, context),
         source=_source(release, context),
         labels=recipe.labels(environment),
+        tree=tree_name(environment.details["engine"], environment.details["image"]),
     )
     return plan_engine(environment, context, bootstrap=True) + Contribution(steps=(step,)) + share(environment, context)
 
@@ -203,10 +208,6 @@ def share(environment: Environment, context: Context) -> Contribution:
         tree=tree_name(environment.details["engine"], environment.details["image"]),
     )
     return Contribution(steps=(step,))
-
-
-def tree_name(engine: str, image: str) -> str:
-    return f"{image.rpartition('/')[2].replace(':', '-')}-{engine}"
 
 
 def repository(scope: Scope, context: Context) -> str:

@@ -52,3 +52,6 @@ argument_specs:
             description: Take the image from the controller if it has it, and otherwise give it to the controller.
             type: bool
             required: true
+          tree:
+            description: The name under which a user's image is unpacked, if Podman would copy it for each run.
+            type: str

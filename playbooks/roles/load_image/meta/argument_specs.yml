@@ -25,3 +25,6 @@ argument_specs:
             description: The bundle's path on this machine, and the sha256 of its payload.
             type: dict
             required: true
+          tree:
+            description: The name under which a user's image is unpacked, if Podman would copy it for each run.
+            type: str
