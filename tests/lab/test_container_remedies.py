@@ -69,11 +69,11 @@ def test_a_user_whose_crun_fails_gets_runc_and_still_reaches_the_card(lab):
     assert journey.ask(host, "install", *RX_580, "--yes", user=USER)["changed"] is False
 
 
-@pytest.mark.parametrize("layer", [DEBIAN_12_PODMAN, DEBIAN_13_PODMAN], ids=lambda layer: layer.name)
+@pytest.mark.parametrize("layer", [DEBIAN_12_PODMAN, DEBIAN_13_PODMAN], ids=["debian12", "debian13"])
 def test_a_user_who_can_mount_no_overlay_gets_an_unpacked_image(lab, layer):
     host = lab(layer)
     share = f"/home/{USER}/.local/share"
-    host.run(f"umount {share}/containers; chmod 600 /dev/fuse")
+    host.run(f"umount {share}/containers; rmdir {share}/containers; chmod 600 /dev/fuse")
     site = images.small_release(host)
     install(host, *RX_580, "--package", "hello", env=site)
     assert inside(host, "hello; id -un; touch made").stdout.split() == ["Hello,", "world!", USER]
@@ -81,7 +81,7 @@ def test_a_user_who_can_mount_no_overlay_gets_an_unpacked_image(lab, layer):
     # A copy made for the run would be writable.
     assert "Read-only" in inside(host, "touch /usr/made", check=False).stderr
     assert "Nothing to do" in install(host, *RX_580, "--package", "hello", env=site).stderr
-    assert host.run("podman info", user=USER).returncode == 0
+    assert host.run(f"find /home/{USER} -name rocmenv-overlay.conf").stdout == ""
 
     host.run("rocmenv export gfx803 /var/tmp/bundle; rocmenv uninstall gfx803 --yes", user=USER)
     assert host.run(f"find {share} -name hello").stdout == ""

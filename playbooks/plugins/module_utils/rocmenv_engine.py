@@ -24,6 +24,8 @@ UNFIT_DOCKERS = {
 }
 # In a store, by driver: where its images are if Podman's own storage will not do.
 STORAGE_APART = {"overlay": "images", "vfs": "images-vfs"}
+# How Podman tells that overlays do not work, when it opens its storage or only when it starts a container.
+CANNOT_OPEN = "backing file system is unsupported for this graph driver"
 CANNOT_MOUNT = "mounting storage for container"
 PROXY_VARIABLES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "ftp", "all", "no") for case in (str.lower, str.upper)
@@ -53,14 +55,19 @@ class Engine:
         if not self.installed:
             raise self.unusable("it is not installed")
         notes = prefer_overlay(journal) if self.name == "podman" and not self._driver_apart() else []
-        described = self.describe()
+        try:
+            described = self.describe()
+        except StepError as error:
+            if CANNOT_OPEN not in str(error) or not os.geteuid():
+                raise
+            return self._take_vfs(error)
         for sign, reason in UNFIT_DOCKERS.items():
             if sign in described:
                 raise self.unusable(reason)
         if "vfs" not in described.split() or self._driver_apart():
             return notes
         slow = f"{self.name}'s storage here is vfs, which copies a whole image for each run"
-        if self._store_apart("overlay"):
+        if self.name == "podman" and not self.own_images() and self._store_apart("overlay"):
             return [f"{slow}, so rocmenv keeps its own in {self._apart['overlay']}"]
         return [f"{slow}, so rocmenv runs an unpacked copy" if self.name == "podman" and os.geteuid() else slow]
 
@@ -78,10 +85,8 @@ class Engine:
                 attempt(["podman", "unshare", "rm", "-rf", self._apart["overlay"]])
             # With it, the user's own containers would fail as ours did.
             withdraw_setting(journal)
-            if self._driver_apart() or not self._store_apart("vfs"):
-                raise
-        note = f"Podman cannot mount an overlay for you here, so rocmenv keeps plain copies in {self._apart['vfs']}"
-        return [note, *make_image()]
+            notes = self._take_vfs(error)
+        return notes + make_image()
 
     def describe(self) -> str:
         """The storage driver and, for Docker, where the daemon runs. Fails unless the engine answers."""
@@ -176,9 +181,13 @@ class Engine:
         found = (driver for driver, path in self._apart.items() if os.path.isdir(path))
         return next(found, None) if self.name == "podman" else None
 
+    def _take_vfs(self, error: StepError) -> list[str]:
+        """Raises the error if that is no way out."""
+        if self._driver_apart() or not self._store_apart("vfs"):
+            raise error
+        return [f"Podman cannot mount an overlay for you here, so rocmenv keeps plain copies in {self._apart['vfs']}"]
+
     def _store_apart(self, driver: str) -> bool:
-        if self.name != "podman" or self.own_images():
-            return False
         os.makedirs(self._apart[driver], mode=0o700)
         if self.succeeds("images"):
             return True
