@@ -75,7 +75,8 @@ def test_a_user_who_can_mount_no_overlay_gets_an_unpacked_image(lab, layer):
     share = f"/home/{USER}/.local/share"
     host.run(f"umount {share}/containers; rmdir {share}/containers; chmod 600 /dev/fuse")
     site = images.small_release(host)
-    install(host, *RX_580, "--package", "hello", env=site)
+    said = install(host, *RX_580, "--package", "hello", env=site).stderr
+    assert ("images-vfs" in said, "rocmenv-overlay.conf" in said) == (True, False)
     assert inside(host, "hello; id -un; touch made").stdout.split() == ["Hello,", "world!", USER]
     assert host.infra.file(f"/home/{USER}/made").user == USER
     # A copy made for the run would be writable.

@@ -74,10 +74,13 @@ class Engine:
     def copies_images(self) -> bool:
         return "vfs" in self.describe().split()
 
-    def on_working_storage(self, make_image: Callable[[], list[str]], journal: Journal) -> list[str]:
-        """Calls it, and again on vfs where a user's overlays cannot be mounted. Returns notes."""
+    def on_working_storage(self, make_image: Callable[[], list[str]], notes: list[str], journal: Journal) -> list[str]:
+        """Calls it, and again on vfs where a user's overlays cannot be mounted.
+
+        Returns its notes, after those of `start` for as long as they hold.
+        """
         try:
-            return make_image()
+            return notes + make_image()
         except StepError as error:
             if CANNOT_MOUNT not in str(error) or not os.geteuid() or self.own_images():
                 raise

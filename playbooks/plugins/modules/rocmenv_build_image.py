@@ -39,7 +39,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         engine.call("tag", twin, step["image"])
         notes = [f"nothing had to be built: {twin} has the same contents"]
     else:
-        notes += engine.on_working_storage(lambda: _make_image(engine, step, journal), journal)
+        notes = engine.on_working_storage(lambda: _make_image(engine, step, journal), notes, journal)
     unpack_if_copied(engine, step, journal)
     return {"changed": True, "notes": notes}
 

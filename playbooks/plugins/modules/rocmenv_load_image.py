@@ -21,7 +21,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     notes = engine.start(journal)
     if step["image"] in engine.own_images():
         return {"changed": unpack_if_copied(engine, step, journal)}
-    notes += engine.on_working_storage(lambda: _make_image(engine, step, journal), journal)
+    notes = engine.on_working_storage(lambda: _make_image(engine, step, journal), notes, journal)
     unpack_if_copied(engine, step, journal)
     return {"changed": True, "notes": notes}
 
