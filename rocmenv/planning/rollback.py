@@ -166,18 +166,17 @@ def _undo_records(run: Run, context: Context) -> Contribution:
 
 
 def _undo_packages(run: Run, owner: str, machine: Machine, *, restore: bool) -> Contribution:
-    journal = machine_journal(machine)
+    held = {name for name, package in machine_journal(machine).packages.items() if owner in package.owners}
     changes = {
         name: change
         for name, change in run.packages.items()
         if change.owner == owner
-        # What an uninstall has given up since was either spared then, or has been installed again by somebody else.
-        if (restore if change.before else name in journal.packages or owner in BOOT_OWNERS)
+        # What the owner has given up since was spared then, has passed to its successor, or is somebody else's now.
+        if (restore if change.before else name in held or owner in BOOT_OWNERS)
     }
     reversal = reverse_changes(changes, owner, machine)
     release = owner in run.new_owners
-    holds_packages = any(owner in held.owners for held in journal.packages.values())
-    if not (reversal.remove or reversal.restore or (holds_packages and (release or reversal.staying))):
+    if not (reversal.remove or reversal.restore or (held and (release or reversal.staying))):
         return Contribution(notes=staying_notes(reversal.staying))
     reason = f"changed for the {owner.partition('@')[0].replace('host:', '').replace(':', ' ')}"
     return removal_step(owner, reversal, reason, machine, release=release)

@@ -12,6 +12,8 @@ pytestmark = pytest.mark.exhaustive
 
 DOCKER = {"ROCMENV_ENGINE": "docker"}
 CONTENTS = "cat /usr/share/rocmenv/packages"
+# The caller's cgroup, then the container's and the caller's as the container sees them: from its own, as "/".
+CGROUPS = "cat /proc/self/cgroup; rocmenv run --env pod -- cat /proc/self/cgroup /proc/$$/cgroup; exit"
 SERVICE = f"""\
 [Unit]
 Wants=user@1000.service
@@ -22,7 +24,8 @@ Type=oneshot
 RemainAfterExit=yes
 User={USER}
 MemoryMax=1G
-ExecStart=/usr/local/bin/rocmenv run --env pod -- sh -c 'cat /proc/self/cgroup >/home/{USER}/served'
+ExecStart=/bin/sh /srv/cgroups
+StandardOutput=file:/srv/served
 
 [Install]
 WantedBy=multi-user.target
@@ -46,10 +49,9 @@ def test_the_machine_is_as_described(machine):
 
 
 def test_a_users_podman_container_stays_in_the_callers_cgroup(machine):
-    script = "test -S $XDG_RUNTIME_DIR/bus; cat /proc/self/cgroup; rocmenv run --env pod -- cat /proc/self/cgroup"
-    outer, inner = machine.run(script, user=USER).stdout.splitlines()
+    outer, *inner = machine.run(f"test -S $XDG_RUNTIME_DIR/bus; {CGROUPS}", user=USER).stdout.splitlines()
     assert "/session-" in outer
-    assert inner == outer
+    assert inner == ["0::/", "0::/"]
 
 
 def test_outside_a_login_the_remedy_is_named_and_works(machine):
@@ -96,11 +98,12 @@ def test_export_and_import(machine):
 
 
 def test_after_a_reboot_both_run_and_so_does_a_service(machine):
+    machine.write("/srv/cgroups", CGROUPS)
     machine.write("/etc/systemd/system/served.service", SERVICE)
     machine.run(f"systemctl enable served; loginctl disable-linger {USER}")
     machine.run(["reboot"], check=False)
     machine.await_boot()
     machine.run("systemctl start docker served")
-    assert machine.read(f"/home/{USER}/served") == "0::/system.slice/served.service\n"
+    assert machine.read("/srv/served").split() == ["0::/system.slice/served.service", "0::/", "0::/"]
     for name in ("dock", "pod"):
         assert inside(machine, "id -un", "--env", name).stdout == f"{USER}\n"

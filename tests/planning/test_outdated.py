@@ -5,14 +5,14 @@ from msgspec.structs import replace
 
 from rocmenv.environments.venvs import MOVED
 from rocmenv.errors import RefusedError, RocmenvError
-from rocmenv.machine.journal import HeldPackage, Journal, RecordChange, Run
+from rocmenv.machine.journal import HeldPackage, Journal, PackageChange, RecordChange, Run
 from rocmenv.planning.kinds.container import BuildImage
 from rocmenv.planning.kinds.venv import InstallWheels, RemoveWheels
 from rocmenv.planning.mending import require_sound
 from rocmenv.planning.rebuild import RebuildVenv
 from rocmenv.planning.rollback import plan_rollback
 from rocmenv.planning.stale_sources import stale_files
-from rocmenv.planning.steps import InstallPackages, RemovePackages, SaveRecord, WriteFiles
+from rocmenv.planning.steps import InstallPackages, RemovePackages, SaveRecord, WriteFiles, owner_of
 from rocmenv.planning.uninstall import plan_uninstall
 from rocmenv.planning.upgrade import plan_upgrade
 from rocmenv.planning.workloads.changes import plan_add, plan_remove
@@ -154,6 +154,26 @@ def test_a_rollback_does_not_bring_back_the_earlier_suites_rocm(tmp_path):
     run = Run(id="1", action="install", title="install it", time="1", state="done", records=records)
     plan = plan_rollback(context(files.record(after).journal(Journal(runs=(run,)))))
     assert (plan.undoes, steps_of(plan, SaveRecord | InstallPackages | RemovePackages)) == ("1", [])
+
+
+def test_a_package_that_was_handed_over_is_judged_by_one_step_alone(tmp_path):
+    """The first step may spare it and give up the claim, and a second would then see no reason to spare it."""
+    first = earlier_plan(tmp_path, "gfx1030", channel="distro")
+    files = upgraded(tmp_path, first)
+    [before], [after] = first.environments, install(files, "gfx1030", host=False).environments
+    files.package("pci.ids", "2")
+    run = Run(
+        id="1",
+        action="install",
+        title="install it",
+        time="1",
+        state="done",
+        records={"it": RecordChange(before=None, after=before)},
+        packages={"pci.ids": PackageChange(before=None, after="1", owner=owner_of(before))},
+    )
+    held = {"pci.ids": HeldPackage(added=True, owners=(owner_of(after),))}
+    plan = plan_rollback(context(files.record(after).journal(Journal(packages=held, runs=(run,)))))
+    assert [(step.owner, step.remove) for step in steps_of(plan, RemovePackages)] == [(owner_of(after), ("pci.ids",))]
 
 
 def test_an_outdated_environment_is_not_exported(tmp_path):
