@@ -62,7 +62,8 @@ foreach name [array names env {OVERRIDE}*] {{
 _TCL_TOOLCHAIN = f"""
 # Other toolchains step aside. Neither module command can bring a variable back that a modulefile has unset.
 proc value {{name}} {{
-    if {{[info exists ::env($name)]}} {{return $::env($name)}}
+    # After Lmod's unsetenv, `info exists` still finds the variable.
+    if {{![catch {{set ::env($name)}} text]}} {{return $text}}
 }}
 proc holds {{text part}} {{expr {{[string first $part $text] >= 0}}}}
 proc warn {{text}} {{puts stderr "warning: $text"}}
