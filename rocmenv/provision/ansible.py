@@ -33,9 +33,13 @@ def run_job(job: dict[str, Any]) -> int:
     """Applies `job["handover"]`, with the play's events on stdout."""
     os.umask(0o022)
     print(json.dumps({"event": "started"}), flush=True)
-    turn = Turn(job["handover"])
-    if not job["check"]:
-        turn.wait()
+    with contextlib.closing(Turn(job["handover"])) as turn:
+        if not job["check"]:
+            turn.wait()
+        return _play(job, turn)
+
+
+def _play(job: dict[str, Any], turn: Turn) -> int:
     playbooks = shipped_directory("playbooks")
     with tempfile.TemporaryDirectory(prefix="rocmenv-") as scratch:
         plan_file = Path(scratch, "plan.json")

@@ -18,25 +18,34 @@ REMOVING_ROLES = ("remove_images", "remove_packages", "mend_store")
 
 
 class Turn:
-    """One play's locks. They end with the process."""
+    """One play's locks. They end with the process, or when it is closed."""
 
     def __init__(self, handover: dict[str, Any]) -> None:
         self._run = handover["run"]
         self._roles = [step["role"] for step in handover["steps"]]
-        self._play: int | None = None
+        self._held: dict[str, int] = {}
 
     def wait(self) -> None:
         Path(self._run["store"]).mkdir(parents=True, exist_ok=True)
         if self._run["action"] == "rollback" or not set(self._roles).isdisjoint(SLOW_ROLES + REMOVING_ROLES):
             self._take("images.lock")
-        self._play = self._take("play.lock")
+        self._take("play.lock")
 
     def on_step(self, number: int) -> None:
-        if self._play is not None and self._roles[number] in SLOW_ROLES:
-            os.close(self._play)
-            self._play = None
+        if "play.lock" in self._held and self._roles[number] in SLOW_ROLES:
+            self._release("play.lock")
 
-    def _take(self, name: str) -> int:
+    def close(self) -> None:
+        for name in list(self._held):
+            self._release(name)
+
+    def _release(self, name: str) -> None:
+        lock = self._held.pop(name)
+        with contextlib.suppress(OSError):
+            os.ftruncate(lock, 0)
+        os.close(lock)
+
+    def _take(self, name: str) -> None:
         lock = os.open(Path(self._run["store"], name), os.O_CREAT | os.O_RDWR, 0o600)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -47,7 +56,7 @@ class Turn:
         with contextlib.suppress(OSError):
             os.ftruncate(lock, 0)
             os.pwrite(lock, f"{os.getpid()}\n{self._run['caller']}: {self._run['title']}".encode(), 0)
-        return lock
+        self._held[name] = lock
 
 
 def caller() -> str:
@@ -59,7 +68,7 @@ def caller() -> str:
 
 
 def _holder(lock: int) -> str:
-    """An earlier release writes nothing there, and so leaves the words of a command that has ended."""
+    """Who holds the lock, if its file tells: a killed command leaves its words, and the first release writes none."""
     process, _, holder = os.pread(lock, 400, 0).decode(errors="replace").partition("\n")
     is_running = process.isdecimal() and os.path.exists(f"/proc/{process}")
     return f" of {''.join(filter(str.isprintable, holder))}" if is_running else ""

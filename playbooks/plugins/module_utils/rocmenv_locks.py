@@ -37,6 +37,8 @@ class Lock:
 
     def release(self) -> None:
         if self._file is not None:
+            with contextlib.suppress(OSError):
+                os.ftruncate(self._file, 0)
             os.close(self._file)
             self._file = None
 
