@@ -69,14 +69,22 @@ def test_a_user_whose_crun_fails_gets_runc_and_still_reaches_the_card(lab):
     assert journey.ask(host, "install", *RX_580, "--yes", user=USER)["changed"] is False
 
 
-@pytest.mark.parametrize("layer", [DEBIAN_12_PODMAN, DEBIAN_13_PODMAN], ids=["debian12", "debian13"])
-def test_a_user_who_can_mount_no_overlay_gets_an_unpacked_image(lab, layer):
+@pytest.mark.parametrize(
+    ("layer", "packages", "note"),
+    [
+        pytest.param(DEBIAN_12_PODMAN, [], "runs an unpacked copy", id="Podman takes vfs"),
+        pytest.param(DEBIAN_12_PODMAN, ["fuse-overlayfs"], "images-vfs", id="no container mounts"),
+        pytest.param(DEBIAN_13_PODMAN, [], "images-vfs", id="no storage opens"),
+    ],
+)
+def test_a_user_who_can_mount_no_overlay_gets_an_unpacked_image(lab, layer, packages, note):
     host = lab(layer)
+    host.install("podman", *packages)
     share = f"/home/{USER}/.local/share"
     host.run(f"umount {share}/containers; rmdir {share}/containers; chmod 600 /dev/fuse")
     site = images.small_release(host)
     said = install(host, *RX_580, "--package", "hello", env=site).stderr
-    assert ("images-vfs" in said, "rocmenv-overlay.conf" in said) == (True, False)
+    assert (note in said, "rocmenv-overlay.conf" in said) == (True, False)
     assert inside(host, "hello; id -un; touch made").stdout.split() == ["Hello,", "world!", USER]
     assert host.infra.file(f"/home/{USER}/made").user == USER
     # A copy made for the run would be writable.

@@ -35,7 +35,7 @@ def test_a_release_without_packages_for_debian_13_stays_and_another_changes_its_
         assert len(found["apt-source-outdated"]["evidence"]) == len(RELEASES)
         assert "old holds AMD's ROCm 6.3.3, which has no packages" in str(found["environment-outdated"])
         assert "torch has a virtual environment for Python 3.11" in str(found["environment-outdated"])
-        refused = rocmenv("export old --output /tmp/bundle", check=False)
+        refused = rocmenv("export old /tmp/bundle", check=False)
         assert (refused.returncode, "rocmenv upgrade old" in refused.stderr) == (3, True)
 
         rocmenv(f"install {CARD}")
