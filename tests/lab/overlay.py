@@ -76,7 +76,8 @@ class Overlay(Shell):
         for path, text in outside.network_files(os.uname().nodename).items():
             self.path(path).unlink(missing_ok=True)
             self.path(path).write_text(text)
-        self.run(f"rm -rf /usr/local/bin/rocmenv /etc/rocmenv; useradd --no-log-init --uid {NEWCOMER_ID} {NEWCOMER}")
+        self.run("rm -rf /usr/local/bin/rocmenv /etc/rocmenv")
+        self.run(f"useradd --create-home --no-log-init --uid {NEWCOMER_ID} {NEWCOMER}")
         if not self.path("/usr/bin/sudo").exists():
             self.run("apt-get update")
             self.install("sudo")
