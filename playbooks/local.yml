@@ -5,4 +5,6 @@
   gather_facts: false
   tasks:
     - name: Apply the plan
-      ansible.builtin.import_tasks: tasks/steps.yml
+      ansible.builtin.import_role:
+        name: rocmenv.core.install
+        tasks_from: steps

@@ -14,8 +14,6 @@
     - 1
     - "{{ hostvars[rocmenv_queue[0]].rocmenv_surveyed.batch if rocmenv_queue else 1 }}"
   vars:
-    ansible_no_target_syslog: true
-    rocmenv_plan_file: "{{ rocmenv_prepared.path }}"
     # A syntax check has no hostvars.
     rocmenv_queue: >-
       {{ groups.all | map('extract', hostvars) | selectattr('rocmenv_surveyed.kept', 'defined')
@@ -23,12 +21,11 @@
          if hostvars is defined else [] }}
   tasks:
     - name: Take the host's turn
-      rocmenv_turn:
+      rocmenv.core.prepare:
+        in_batches: true
       register: rocmenv_prepared
 
     - name: Apply the plan
-      ansible.builtin.import_tasks: tasks/steps.yml
-
-    - name: Reboot where that is due and allowed
-      ansible.builtin.include_tasks: tasks/reboot.yml
-      when: rocmenv_surveyed.reboot and not ansible_check_mode
+      ansible.builtin.import_role:
+        name: rocmenv.core.install
+        tasks_from: apply

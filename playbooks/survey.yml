@@ -4,10 +4,8 @@
   gather_facts: false
   become: true
   strategy: linear
-  vars:
-    ansible_no_target_syslog: true
   tasks:
-    - name: Collect and plan
-      rocmenv_survey:
-        inspect: "{{ rocmenv_inspect | default(false) }}"
-      register: rocmenv_surveyed
+    - name: Read the host and plan
+      ansible.builtin.import_role:
+        name: rocmenv.core.install
+        tasks_from: survey

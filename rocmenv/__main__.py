@@ -4,7 +4,7 @@ import gc
 import io
 import sys
 
-from rocmenv.cli import shortcut
+from rocmenv.cli.fast import shortcut
 
 
 def main() -> None:

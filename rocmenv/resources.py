@@ -9,3 +9,8 @@ def shipped_directory(name: Literal["profiles", "playbooks"]) -> Path:
     package = Path(__file__).resolve().parent
     packaged = package / "data" / name
     return packaged if packaged.is_dir() else package.parent / name
+
+
+def collection_directory() -> Path:
+    """The source of the Ansible collection rocmenv.core, where Ansible finds it beside the playbooks."""
+    return shipped_directory("playbooks") / "collections/ansible_collections/rocmenv/core"

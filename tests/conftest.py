@@ -2,24 +2,21 @@
 
 import importlib
 import os
-import runpy
 import shutil
 from collections import Counter
 from pathlib import Path
-from types import SimpleNamespace
 
 import hypothesis
 import pytest
 
-from tests.checkouts import CHECKOUT
-
 MARKERS = {
     "slow": "takes seconds or needs a package registry; left out by `tests/run --quick`",
-    "lab": "needs root and a throwaway host; set on everything in tests/lab",
+    "lab": "needs root and a throwaway host; set on everything in tests/integration",
     "exhaustive": "takes many minutes; only in `tests/run --all`",
 }
-LAB = Path(__file__).parent / "lab"
+LAB = Path(__file__).parent / "integration"
 SLOW_FILE_SECONDS = 10
+PLUGINS = "ansible_collections.rocmenv.core.plugins"
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -76,14 +73,10 @@ def _lacking(reason):
 
 
 @pytest.fixture
-def module_util(monkeypatch):
-    package = importlib.import_module("ansible.module_utils")
-    monkeypatch.setattr(package, "__path__", [*package.__path__, str(CHECKOUT / "playbooks/plugins/module_utils")])
-    return lambda name: importlib.import_module(f"ansible.module_utils.rocmenv_{name}")
+def module_util():
+    return lambda name: importlib.import_module(f"{PLUGINS}.module_utils.{name}")
 
 
 @pytest.fixture
-def playbook_module(module_util):
-    return lambda name: SimpleNamespace(
-        **runpy.run_path(str(CHECKOUT / f"playbooks/plugins/modules/rocmenv_{name}.py"))
-    )
+def playbook_module():
+    return lambda name: importlib.import_module(f"{PLUGINS}.modules.{name}")

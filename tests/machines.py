@@ -17,7 +17,7 @@ import msgspec
 from rocmenv.catalog.load import load_catalog
 from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.machine.boot import SECURE_BOOT
-from rocmenv.machine.model import Manifest
+from rocmenv.machine.model import ProbeResults
 from rocmenv.machine.read import read_machine
 from rocmenv.machine.stores import MANIFEST
 
@@ -156,10 +156,10 @@ class MachineFiles:
             self._add_nodes(bus, **{"gfx_target_version": version, "device_id": int(device, 16), **options})
         return self.firmware_for(target) if target else self
 
-    def manifest(self, **fields):
-        """Fields of `Manifest`, as its own types or as plain dictionaries."""
+    def probed(self, **fields):
+        """Fields of `ProbeResults`, as its own types or as plain dictionaries."""
         self._manifest = self._manifest | fields
-        return self.write(MANIFEST, msgspec.json.encode(Manifest(**self._manifest)))
+        return self.write(MANIFEST, msgspec.json.encode(ProbeResults(**self._manifest)))
 
     def record(self, environment):
         store = self._store(environment.scope)
@@ -211,7 +211,7 @@ class MachineFiles:
     def _store(self, scope):
         stores = {"machine": MACHINE_STORE, "user": "/home/user/.local/share/rocmenv"}
         if scope == "user":
-            self.manifest(stores=stores)
+            self.probed(stores=stores)
         return stores[scope]
 
 

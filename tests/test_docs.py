@@ -1,4 +1,4 @@
-"""The manual says what the product does. tests/lab/test_install_debian12.py runs the README's first command."""
+"""The manual says what the product does. tests/integration/test_install_debian12.py runs the README's first command."""
 
 import re
 import shlex
@@ -10,7 +10,8 @@ import typer.main
 from rocmenv.cli.app import build_app, main
 from tests.checkouts import CHECKOUT
 from tests.machines import shipped_catalog
-from tests.manuals import PAGES, printed
+from tools.commands import printed
+from tools.generate import generated_files
 
 DOCUMENTS = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.M | re.S)
@@ -28,9 +29,9 @@ def anchors(document):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_generated_pages_have_not_drifted(page):
-    assert (CHECKOUT / "docs" / page).read_text() == PAGES[page](), "python -m tests.manuals"
+def test_generated_files_have_not_drifted():
+    for path, text in generated_files().items():
+        assert path.read_text() == text, f"{path}: python -m tools.generate"
 
 
 @each_document

@@ -1,6 +1,6 @@
 # What can be wrong, in the order in which it is best mended: a cause further up often brings on those below it.
 # Model-labelled from public reports, and not tried on hardware.
-# docs/troubleshooting.md is made from this: python -m tests.doctor.manual > docs/troubleshooting.md
+# docs/troubleshooting.md is made from this: python -m tools.troubleshooting > docs/troubleshooting.md
 causes:
   dkms-stale-tree:
     title: An old driver's directory breaks DKMS

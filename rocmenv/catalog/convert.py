@@ -11,12 +11,12 @@ from typing import Any, TypeVar, cast
 
 from msgspec import inspect
 
-from rocmenv.catalog.document import DocumentError, Node
+from rocmenv.catalog.document import DocumentError, YamlNode
 
 T = TypeVar("T")
 Known = Mapping[str, Collection[str]]
 # Takes a node and the key that it stands under.
-Reader = Callable[[Node, str], Any]
+Reader = Callable[[YamlNode, str], Any]
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMBER = re.compile(r"[0-9]{1,18}|0x[0-9a-fA-F]{1,16}")
@@ -24,24 +24,24 @@ _NUMBER = re.compile(r"[0-9]{1,18}|0x[0-9a-fA-F]{1,16}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def convert(node: Node, kind: type[T], known: Known | None = None) -> T:
+def convert(node: YamlNode, kind: type[T], known: Known | None = None) -> T:
     """`node` as a `kind`. `known` holds the names that text marked with `name_of` may use."""
     return cast(T, _reader(_describe(cast(Any, kind)), known or {})(node, ""))
 
 
-def mapping_of(node: Node, key: str) -> dict[str, Node]:
+def mapping_of(node: YamlNode, key: str) -> dict[str, YamlNode]:
     if not isinstance(node.value, dict):
         raise unexpected(node, key, "a mapping of `key: value` lines")
     return node.value
 
 
-def list_of(node: Node, key: str) -> list[Node]:
+def list_of(node: YamlNode, key: str) -> list[YamlNode]:
     if not isinstance(node.value, list):
         raise unexpected(node, key, "a list such as [one, two]")
     return node.value
 
 
-def unexpected(node: Node, key: str, expected: str) -> DocumentError:
+def unexpected(node: YamlNode, key: str, expected: str) -> DocumentError:
     if isinstance(node.value, list | dict):
         found = "a list" if isinstance(node.value, list) else "a mapping"
     else:
@@ -49,7 +49,7 @@ def unexpected(node: Node, key: str, expected: str) -> DocumentError:
     return DocumentError(node, key, f"expected {expected}, found {found}")
 
 
-def unknown(node: Node, key: str, what: str, name: str, choices: Collection[str]) -> DocumentError:
+def unknown(node: YamlNode, key: str, what: str, name: str, choices: Collection[str]) -> DocumentError:
     close = get_close_matches(name.lower()[:80], list(choices), n=1)
     problem = f"unknown {what} {name[:80]!r}; expected one of: {', '.join(choices) or '(none is defined)'}"
     return DocumentError(node, key, problem, f"did you mean {close[0]!r}?" if close else "")
@@ -91,9 +91,9 @@ def _reader(kind: inspect.Type, known: Known) -> Reader:
 
 def _once(read: Reader) -> Reader:
     """Most values come from defaults, and so are met many times. Holding the node keeps its id from being reused."""
-    done: dict[int, tuple[Node, Any]] = {}
+    done: dict[int, tuple[YamlNode, Any]] = {}
 
-    def read_once(node: Node, key: str) -> Any:
+    def read_once(node: YamlNode, key: str) -> Any:
         if id(node) not in done:
             done[id(node)] = node, read(node, key)
         return done[id(node)][1]
@@ -104,7 +104,7 @@ def _once(read: Reader) -> Reader:
 def _text_reader(kind: inspect.StrType, expected: str) -> Reader:
     pattern = re.compile(kind.pattern or "")
 
-    def read(node: Node, key: str) -> str:
+    def read(node: YamlNode, key: str) -> str:
         if not isinstance(node.value, str) or not pattern.search(text := node.value.strip()):
             raise unexpected(node, key, expected)
         if _CONTROL.search(text):
@@ -115,7 +115,7 @@ def _text_reader(kind: inspect.StrType, expected: str) -> Reader:
 
 
 def _name_reader(read_text: Reader, what: str, names: Collection[str]) -> Reader:
-    def read(node: Node, key: str) -> Any:
+    def read(node: YamlNode, key: str) -> Any:
         if (name := read_text(node, key)) not in names:
             raise unknown(node, key, what, name, names)
         return name
@@ -126,7 +126,7 @@ def _name_reader(read_text: Reader, what: str, names: Collection[str]) -> Reader
 def _tuple_reader(kind: inspect.VarTupleType, known: Known) -> Reader:
     read_item, named = _reader(kind.item_type, known), _has_name(kind.item_type)
 
-    def read(node: Node, key: str) -> tuple[Any, ...]:
+    def read(node: YamlNode, key: str) -> tuple[Any, ...]:
         # Things with names are written as a mapping, so that a site profile can change one of them.
         if named and isinstance(node.value, dict):
             return tuple(_entry(read_item, name, item, key, named) for name, item in node.value.items())
@@ -139,7 +139,7 @@ def _dict_reader(kind: inspect.DictType, known: Known) -> Reader:
     read_key, read_value = _reader(kind.key_type, known), _reader(kind.value_type, known)
     named = _has_name(kind.value_type)
     return lambda node, key: {
-        read_key(Node(name, item.origin, item.line), key): _entry(read_value, name, item, key, named)
+        read_key(YamlNode(name, item.origin, item.line), key): _entry(read_value, name, item, key, named)
         for name, item in mapping_of(node, key).items()
     }
 
@@ -148,7 +148,7 @@ def _struct_reader(kind: inspect.StructType, known: Known) -> Reader:
     fields = {field.encode_name: (field.name, _reader(field.type, known)) for field in kind.fields}
     required = [field.encode_name for field in kind.fields if field.required]
 
-    def read(node: Node, key: str) -> Any:
+    def read(node: YamlNode, key: str) -> Any:
         written, values = mapping_of(node, key), {}
         for name, item in written.items():
             if name not in fields:
@@ -165,26 +165,26 @@ def _struct_reader(kind: inspect.StructType, known: Known) -> Reader:
     return read
 
 
-def _entry(read: Reader, name: str, node: Node, parent: str, named: bool) -> Any:
+def _entry(read: Reader, name: str, node: YamlNode, parent: str, named: bool) -> Any:
     key = f"{parent}.{name}".lstrip(".")
     if named:
         node = node._replace(value={"name": node._replace(value=name)} | mapping_of(node, key))
     return read(node, key)
 
 
-def _choice(choices: Mapping[str, object], node: Node, key: str) -> object:
+def _choice(choices: Mapping[str, object], node: YamlNode, key: str) -> object:
     if not isinstance(node.value, str) or node.value not in choices:
         raise unexpected(node, key, f"one of {', '.join(choices)}")
     return choices[node.value]
 
 
-def _number(node: Node, key: str) -> int:
+def _number(node: YamlNode, key: str) -> int:
     if not isinstance(node.value, str) or not _NUMBER.fullmatch(node.value):
         raise unexpected(node, key, "a whole number such as 509 or 0x83")
     return int(node.value, 16 if "x" in node.value else 10)
 
 
-def _boolean(node: Node, key: str) -> bool:
+def _boolean(node: YamlNode, key: str) -> bool:
     if not isinstance(node.value, str) or node.value.lower() not in _BOOLEANS:
         raise unexpected(node, key, "true or false")
     return _BOOLEANS[node.value.lower()]

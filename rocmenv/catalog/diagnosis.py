@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from rocmenv.catalog.base import Data, Name, PackageName, Range, name_of, text_like
 from rocmenv.catalog.convert import convert, mapping_of
-from rocmenv.catalog.document import Node, overlay, read_document
+from rocmenv.catalog.document import YamlNode, overlay, read_document
 from rocmenv.catalog.layers import DIAGNOSIS, profile_paths, site_directory
 from rocmenv.catalog.releases import PackagePattern
 from rocmenv.resources import shipped_directory
@@ -104,7 +104,7 @@ def _shipped() -> Knowledge:
 
 
 def _load(*site: Path) -> Knowledge:
-    document = Node({}, "", 0)
+    document = YamlNode({}, "", 0)
     for directory in (shipped_directory("profiles") / DIAGNOSIS, *site):
         for path in profile_paths(directory):
             file = read_document(path)

@@ -25,10 +25,10 @@ class Rules(NamedTuple):
 PROFILE_RULES = Rules(max_depth=20, max_values=200_000, tags=False)
 
 
-class Node(NamedTuple):
+class YamlNode(NamedTuple):
     """A value and its place. In a mapping, `line` is that of the value's key."""
 
-    value: "str | list[Node] | dict[str, Node] | None"
+    value: "str | list[YamlNode] | dict[str, YamlNode] | None"
     origin: str
     line: int
 
@@ -36,12 +36,12 @@ class Node(NamedTuple):
 class DocumentError(InputError):
     """A mistake at one place in a YAML file."""
 
-    def __init__(self, node: Node, key: str, problem: str, hint: str = "") -> None:
+    def __init__(self, node: YamlNode, key: str, problem: str, hint: str = "") -> None:
         place = f"{node.origin}:{node.line}: {key}" if key else f"{node.origin}:{node.line}"
         super().__init__("bad-file", f"{place}: {problem}", hint or f"correct line {node.line} of {node.origin}")
 
 
-def read_document(path: Path) -> Node:
+def read_document(path: Path) -> YamlNode:
     try:
         if path.exists() and not path.is_file():
             raise InputError("bad-file", f"{path} is not a regular file", "give a YAML file")
@@ -54,7 +54,7 @@ def read_document(path: Path) -> Node:
     return parse_document(decode(data, str(path)), str(path))
 
 
-def parse_document(text: str, origin: str, rules: Rules = PROFILE_RULES) -> Node:
+def parse_document(text: str, origin: str, rules: Rules = PROFILE_RULES) -> YamlNode:
     """The one document in `text`. With none, as in a file of comments, it is an empty mapping."""
     try:
         return _Builder(iter(LOADER(text).get_event, None), origin, rules).document()
@@ -62,10 +62,10 @@ def parse_document(text: str, origin: str, rules: Rules = PROFILE_RULES) -> Node
         raise _syntax_error(error, text, origin) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
-        raise DocumentError(Node(None, origin, line), "", "control characters are not allowed") from None
+        raise DocumentError(YamlNode(None, origin, line), "", "control characters are not allowed") from None
 
 
-def overlay(base: Node | None, top: Node) -> Node:
+def overlay(base: YamlNode | None, top: YamlNode) -> YamlNode:
     """`top` laid over `base`: mappings merge key by key, anything else replaces, and `~` removes a key."""
     if base is None or not isinstance(base.value, dict) or not isinstance(top.value, dict):
         return top
@@ -75,7 +75,7 @@ def overlay(base: Node | None, top: Node) -> Node:
             del merged[key]
         else:
             merged[key] = overlay(merged.get(key), node)
-    return Node(merged, top.origin, top.line)
+    return YamlNode(merged, top.origin, top.line)
 
 
 class _Builder:
@@ -85,18 +85,18 @@ class _Builder:
         self._events = events
         self._rules = rules
         self._origin = origin
-        self._anchors: dict[str, tuple[Node, int, int]] = {}
+        self._anchors: dict[str, tuple[YamlNode, int, int]] = {}
         self._values = 0
         self._deepest = 0
 
-    def document(self) -> Node:
+    def document(self) -> YamlNode:
         nodes = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
         nodes = [node for node in nodes if node.value != ""]
         if len(nodes) > 1:
             raise DocumentError(nodes[1], "", "expected one YAML document, but a second begins here")
-        return nodes[0] if nodes else Node({}, self._origin, 1)
+        return nodes[0] if nodes else YamlNode({}, self._origin, 1)
 
-    def _node(self, event: yaml.Event, depth: int, line: int = 0) -> Node:
+    def _node(self, event: yaml.Event, depth: int, line: int = 0) -> YamlNode:
         assert isinstance(event, yaml.NodeEvent)
         assert event.start_mark
         line = line or event.start_mark.line + 1
@@ -109,11 +109,11 @@ class _Builder:
             raise self._error(line, f"YAML tags such as {tag} are not supported")
         if isinstance(event, yaml.ScalarEvent):
             is_null = not event.style and event.value in ("~", "null", "Null", "NULL")
-            node = Node(None if is_null else event.value, self._origin, line)
+            node = YamlNode(None if is_null else event.value, self._origin, line)
         elif isinstance(event, yaml.SequenceStartEvent):
-            node = Node([self._node(item, depth + 1) for item in self._children()], self._origin, line)
+            node = YamlNode([self._node(item, depth + 1) for item in self._children()], self._origin, line)
         else:
-            node = Node(self._mapping(depth + 1), self._origin, line)
+            node = YamlNode(self._mapping(depth + 1), self._origin, line)
         if event.anchor:
             self._anchors[event.anchor] = (node, self._values - values_before, self._deepest - depth)
         self._deepest = max(self._deepest, deepest_before)
@@ -123,8 +123,8 @@ class _Builder:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
 
-    def _mapping(self, depth: int) -> dict[str, Node]:
-        entries: dict[str, Node] = {}
+    def _mapping(self, depth: int) -> dict[str, YamlNode]:
+        entries: dict[str, YamlNode] = {}
         for event in self._children():
             key = self._node(event, depth)
             if not isinstance(key.value, str):
@@ -139,7 +139,7 @@ class _Builder:
                 entries = base.value | entries
         return entries
 
-    def _alias(self, anchor: str, depth: int, line: int) -> Node:
+    def _alias(self, anchor: str, depth: int, line: int) -> YamlNode:
         if anchor not in self._anchors:
             raise self._error(line, f"the alias *{anchor} has no complete anchor before it")
         node, values, height = self._anchors[anchor]
@@ -155,7 +155,7 @@ class _Builder:
             raise self._error(line, f"nested deeper than the limit of {self._rules.max_depth} levels")
 
     def _error(self, line: int, problem: str) -> DocumentError:
-        return DocumentError(Node(None, self._origin, line), "", problem)
+        return DocumentError(YamlNode(None, self._origin, line), "", problem)
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, origin: str) -> DocumentError:
@@ -166,4 +166,4 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, origin: str) -> Docume
     written = "".join(text.split("\n")[line - 1 : line])
     indentation = written[: len(written) - len(written.lstrip())]
     hint = "indent with plain spaces, not tabs or no-break spaces" if indentation.strip(" ") else ""
-    return DocumentError(Node(None, origin, line), "", problem, hint)
+    return DocumentError(YamlNode(None, origin, line), "", problem, hint)

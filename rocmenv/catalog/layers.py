@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from rocmenv.catalog.convert import list_of, mapping_of, unexpected, unknown
-from rocmenv.catalog.document import PROFILE_RULES, DocumentError, Node, overlay, read_document
+from rocmenv.catalog.document import PROFILE_RULES, DocumentError, YamlNode, overlay, read_document
 from rocmenv.errors import InputError
 
 MAX_FILES = 200
@@ -15,7 +15,7 @@ WORKLOADS = "workloads"
 # Only the commands that need these folders read them.
 _READ_APART = (DIAGNOSIS, WORKLOADS, "verify")
 
-Sections = dict[str, dict[str, Node]]
+Sections = dict[str, dict[str, YamlNode]]
 
 # `defaults` belongs to the first of these that a file has.
 _SECTIONS = ("targets", "releases", "drivers", "systems", "derivatives", "faults", "lookalikes", WORKLOADS)
@@ -59,7 +59,7 @@ def profile_paths(directory: Path) -> list[Path]:
     return sorted(paths)
 
 
-def _read(path: Path) -> dict[str, Node]:
+def _read(path: Path) -> dict[str, YamlNode]:
     file = dict(mapping_of(read_document(path), ""))
     allowed = ("sources", "defaults", *_SECTIONS)
     for key, node in file.items():
@@ -72,7 +72,7 @@ def _read(path: Path) -> dict[str, Node]:
 _read_shipped = cache(_read)
 
 
-def _with_sources(node: Node, sources: dict[str, Node], key: str) -> Node:
+def _with_sources(node: YamlNode, sources: dict[str, YamlNode], key: str) -> YamlNode:
     if not isinstance(node.value, dict):
         return node
     entries = {}
@@ -82,10 +82,10 @@ def _with_sources(node: Node, sources: dict[str, Node], key: str) -> Node:
             entries[name] = item._replace(value=[_source(cited, sources, inner) for cited in list_of(item, inner)])
         else:
             entries[name] = _with_sources(item, sources, inner)
-    return Node(entries, node.origin, node.line)
+    return YamlNode(entries, node.origin, node.line)
 
 
-def _source(cited: Node, sources: dict[str, Node], key: str) -> Node:
+def _source(cited: YamlNode, sources: dict[str, YamlNode], key: str) -> YamlNode:
     """An address or a sentence stands for itself. One word is an id from the file's `sources`."""
     if not isinstance(cited.value, str):
         raise unexpected(cited, key, "a source's id or address")
@@ -98,7 +98,7 @@ def _source(cited: Node, sources: dict[str, Node], key: str) -> Node:
     return sources[cited.value]
 
 
-def _change_defaults(shipped_files: dict[Path, dict[str, Node]], path: Path, defaults: Node) -> None:
+def _change_defaults(shipped_files: dict[Path, dict[str, YamlNode]], path: Path, defaults: YamlNode) -> None:
     namesakes = [file for shipped, file in shipped_files.items() if shipped.stem == path.stem]
     if not namesakes:
         hint = "list the releases, targets or systems to change, or name the file after a shipped one"
@@ -107,7 +107,7 @@ def _change_defaults(shipped_files: dict[Path, dict[str, Node]], path: Path, def
         file["defaults"] = overlay(file.get("defaults"), defaults)
 
 
-def _add(sections: Sections, file: dict[str, Node]) -> None:
+def _add(sections: Sections, file: dict[str, YamlNode]) -> None:
     defaults = file.get("defaults")
     if defaults:
         mapping_of(defaults, "defaults")
@@ -126,7 +126,7 @@ def _add(sections: Sections, file: dict[str, Node]) -> None:
         defaults = None
 
 
-def _size(node: Node) -> int:
+def _size(node: YamlNode) -> int:
     if isinstance(node.value, dict):
         return 1 + sum(map(_size, node.value.values()))
     return 1 + sum(map(_size, node.value)) if isinstance(node.value, list) else 1

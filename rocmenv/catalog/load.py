@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from rocmenv.catalog.convert import convert, list_of, mapping_of, unexpected, unknown
-from rocmenv.catalog.document import DocumentError, Node
+from rocmenv.catalog.document import DocumentError, YamlNode
 from rocmenv.catalog.gpus import Fault
 from rocmenv.catalog.layers import WORKLOADS, Sections, read_sections, site_directory
 from rocmenv.catalog.model import Catalog
@@ -39,21 +39,21 @@ def _load(site: Path | None) -> Catalog:
         for name, fault in sections.pop("faults").items()
     }
     # Checked apart, so that a mistake is reported under the fault's own key, even if no target names it.
-    convert(Node({"faults": Node(faults, "", 0)}, "", 0), dict[str, dict[str, Fault]])
+    convert(YamlNode({"faults": YamlNode(faults, "", 0)}, "", 0), dict[str, dict[str, Fault]])
     targets = sections["targets"]
     for name, target in targets.items():
         targets[name] = _with_faults(target, faults, f"targets.{name}")
     for section, field in _VERSION_FIELDS.items():
         sections[section] = {name: _with_version(name, node, field) for name, node in sections[section].items()}
     known = {"target": targets, "system": sections["systems"], "release": sections["releases"]}
-    document = Node({section: Node(entries, "", 0) for section, entries in sections.items()}, "", 0)
+    document = YamlNode({section: YamlNode(entries, "", 0) for section, entries in sections.items()}, "", 0)
     catalog = convert(document, Catalog, known)
     _check_identities(targets)
     _check_container_bases(catalog, sections)
     return msgspec.structs.replace(catalog, site=str(site)) if site else catalog
 
 
-def _with_faults(target: Node, faults: dict[str, Node], key: str) -> Node:
+def _with_faults(target: YamlNode, faults: dict[str, YamlNode], key: str) -> YamlNode:
     """The target with each fault's id replaced by its definition, which several generations may share."""
     fields = mapping_of(target, key)
     if "faults" not in fields:
@@ -69,7 +69,7 @@ def _with_faults(target: Node, faults: dict[str, Node], key: str) -> Node:
     return target._replace(value=fields | {"faults": fields["faults"]._replace(value=definitions)})
 
 
-def _with_version(name: str, entry: Node, field: str) -> Node:
+def _with_version(name: str, entry: YamlNode, field: str) -> YamlNode:
     """Writes the version, which is the name unless `field` gives it, into the entry's texts.
 
     For 6.4.0, {rocm} is 6.4.0, {series} is 6.4, and so is {short}, which drops only a final ".0".
@@ -81,7 +81,7 @@ def _with_version(name: str, entry: Node, field: str) -> Node:
     return _filled(entry._replace(value=fields), words)
 
 
-def _filled(node: Node, words: dict[str, str]) -> Node:
+def _filled(node: YamlNode, words: dict[str, str]) -> YamlNode:
     value = node.value
     if isinstance(value, dict):
         value = {key: _filled(each, words) for key, each in value.items()}
@@ -90,11 +90,11 @@ def _filled(node: Node, words: dict[str, str]) -> Node:
     elif value and "{" in value:
         for placeholder, word in words.items():
             value = value.replace(placeholder, word)
-    return node if value == node.value else Node(value, node.origin, node.line)
+    return node if value == node.value else YamlNode(value, node.origin, node.line)
 
 
-def _check_identities(targets: dict[str, Node]) -> None:
-    holders: dict[tuple[str, object], tuple[str, Node]] = {
+def _check_identities(targets: dict[str, YamlNode]) -> None:
+    holders: dict[tuple[str, object], tuple[str, YamlNode]] = {
         ("aliases", name): (name, target) for name, target in targets.items()
     }
     # Shipped values come first, so that a clash is reported in the site's file.
@@ -109,7 +109,7 @@ def _check_identities(targets: dict[str, Node]) -> None:
             raise DocumentError(node, f"{key}.{field}", problem)
 
 
-def _identities(targets: dict[str, Node]) -> Iterator[tuple[str, str, str, Node]]:
+def _identities(targets: dict[str, YamlNode]) -> Iterator[tuple[str, str, str, YamlNode]]:
     for name, target in targets.items():
         key = f"targets.{name}"
         owners = {key: target}

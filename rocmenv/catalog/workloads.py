@@ -18,7 +18,7 @@ from rocmenv.catalog.base import (
     name_of,
 )
 from rocmenv.catalog.convert import Known, convert
-from rocmenv.catalog.document import Node
+from rocmenv.catalog.document import YamlNode
 from rocmenv.catalog.layers import WORKLOADS, read_sections
 from rocmenv.catalog.recipes import Recipe
 from rocmenv.catalog.releases import Checked
@@ -92,7 +92,7 @@ class Workload(Data, frozen=True, kw_only=True):
 def load_workloads(site: str | None, known: Known) -> dict[str, Workload]:
     shipped, *others = workload_directories(site)
     entries = read_sections(shipped, next(iter(others), None))[WORKLOADS]
-    document = Node({WORKLOADS: Node(entries, "", 0)}, "", 0)
+    document = YamlNode({WORKLOADS: YamlNode(entries, "", 0)}, "", 0)
     return convert(document, dict[str, dict[str, Workload]], {**known, "workload": entries})[WORKLOADS]
 
 

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from rocmenv.catalog.base import Usecase
 from rocmenv.errors import InputError
-from rocmenv.planning.packages import USECASES
+from rocmenv.planning.apt.packages import USECASES
 from rocmenv.planning.request import DriverChoice
 
 # The smallest set that holds each of its compute use cases. Its `hip` is only the runtime; ours adds the compiler.

@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 import rocmenv
-from rocmenv.cli.output import print_error
+from rocmenv.cli.render.output import print_error
 from rocmenv.errors import InputError, RocmenvError
 
-# Each command is the function `command` of a module here, or a typer application `app` for a group.
+# Each command is the function `command` of a module in commands/, or a typer application `app` for a group.
 COMMANDS = {
     "Find out": {"detect": "detect", "profiles": "profiles"},
     "Install and undo": {
@@ -25,7 +25,7 @@ COMMANDS = {
         "prune": "prune",
     },
     "Use": {
-        "list": "listing",
+        "list": "list",
         "current": "current",
         "use": "use",
         "run": "run",
@@ -35,7 +35,7 @@ COMMANDS = {
     },
     "Workloads": {"add": "add", "remove": "remove", "bench": "bench"},
     "Many machines": {"fleet": "fleet"},
-    "Take elsewhere": {"lock": "lock", "export": "export", "import": "importing"},
+    "Take elsewhere": {"lock": "lock", "export": "export", "import": "import_"},
     "Check and repair": {"verify": "verify", "doctor": "doctor", "report": "report"},
 }
 INTERRUPTED = 130
@@ -64,7 +64,7 @@ def build_app(only: str | None = None) -> typer.Typer:
         for name, module_name in commands.items():
             if known and name != only:
                 continue
-            module = importlib.import_module(f"rocmenv.cli.{module_name}")
+            module = importlib.import_module(f"rocmenv.cli.commands.{module_name}")
             if hasattr(module, "app"):
                 app.add_typer(module.app, name=name, rich_help_panel=panel)
             else:

@@ -7,15 +7,15 @@ import msgspec
 
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.in_use import with_users
-from rocmenv.cli.output import print_json, say
-from rocmenv.cli.plans import plan_fields, print_notes, print_plan
-from rocmenv.cli.progress import StepProgress
-from rocmenv.environments.record import Environment
+from rocmenv.cli.render.output import print_json, say
+from rocmenv.cli.render.plans import plan_fields, print_notes, print_plan
+from rocmenv.cli.render.progress import StepProgress
 from rocmenv.environments.select import find_record
 from rocmenv.errors import InputError, RefusedError
+from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_machine
-from rocmenv.planning.damage import require_record
+from rocmenv.planning.commands.damage import require_record
 from rocmenv.planning.plan import Note, Plan
 from rocmenv.planning.request import Context, Request
 from rocmenv.provision.apply import UnavailableError, apply_plan

@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from rocmenv.cli.app import COMMANDS, build_app
-from rocmenv.cli.showing import FORMATS
+from rocmenv.cli.fast.show import FORMATS
 from rocmenv.environments.hook import SHELLS
 from rocmenv.environments.select import all_records
 

@@ -6,7 +6,7 @@ import msgspec
 
 from rocmenv.errors import RefusedError
 from rocmenv.machine.processes import container_pids, package_files, read_running
-from rocmenv.planning.in_use import UNSEEN, Removals, describe_users, removals_of, uses
+from rocmenv.planning.commands.in_use import UNSEEN, Removals, describe_users, removals_of, uses
 from rocmenv.planning.plan import Note, Plan
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from rocmenv.catalog.diagnosis import Cause, Knowledge, Need, Trait
 from rocmenv.catalog.model import Catalog
 from rocmenv.doctor.checks import access, compilers, driver, hardware, libraries, packages, stores, targets, variables
-from rocmenv.doctor.findings import Evidence, Finding, Observation, Patient
-from rocmenv.doctor.log import Sighting
+from rocmenv.doctor.findings import Diagnosis, Evidence, Finding, Observation
+from rocmenv.doctor.log import LogMatch
 from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.pci import DEVICES
-from rocmenv.planning.driver_removal import installed_driver
+from rocmenv.planning.host.driver_removal import installed_driver
 from rocmenv.planning.plan import Severity
-from rocmenv.planning.serving import matching_releases
+from rocmenv.planning.rules.support import matching_releases
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 NEEDS: tuple[Need, ...] = ("root", "login", "reboot")
@@ -37,11 +37,11 @@ class _Reading(NamedTuple):
 
 
 def diagnose(
-    machine: InspectedMachine, catalog: Catalog, knowledge: Knowledge, log: Sequence[Sighting] | None = None
+    machine: InspectedMachine, catalog: Catalog, knowledge: Knowledge, log: Sequence[LogMatch] | None = None
 ) -> tuple[Finding, ...]:
     """With a `log`, its causes come first, and mere remarks on the machine are left out."""
-    patient = Patient(machine, catalog, knowledge.landmarks)
-    signs = _by_cause(examine(patient))
+    diagnosis = Diagnosis(machine, catalog, knowledge.landmarks)
+    signs = _by_cause(examine(diagnosis))
     readings = list(_read(log or (), knowledge, catalog))
     shown = {cause: _worst(observations) for cause, observations in signs.items()}
     scores: dict[str, float] = defaultdict(float)
@@ -55,7 +55,7 @@ def diagnose(
             signs[cause].append(Observation(cause, severity, evidence, remedy))
     for cause in scores:
         scores[cause] += (
-            CONFIRMATION[shown[cause]] if cause in shown else _plausibility(knowledge.causes[cause], patient)
+            CONFIRMATION[shown[cause]] if cause in shown else _plausibility(knowledge.causes[cause], diagnosis)
         )
     findings = [_finding(knowledge.causes[cause], observations) for cause, observations in signs.items()]
     findings = [each for each in findings if log is None or each.id in scores or each.severity != "info"]
@@ -73,35 +73,35 @@ def diagnose(
     )
 
 
-def examine(patient: Patient) -> list[Observation]:
+def examine(diagnosis: Diagnosis) -> list[Observation]:
     areas = (driver, hardware, access, packages, targets, variables, libraries, compilers, stores)
-    observations = list(dict.fromkeys(observation for area in areas for observation in area.observe(patient)))
+    observations = list(dict.fromkeys(observation for area in areas for observation in area.observe(diagnosis)))
     if not any(each.id in DRIVER_STOPPERS and each.severity == "error" for each in observations):
-        observations += _unexplained(patient)
+        observations += _unexplained(diagnosis)
     return observations
 
 
-def _unexplained(patient: Patient) -> Iterator[Observation]:
+def _unexplained(diagnosis: Diagnosis) -> Iterator[Observation]:
     """A container is often given only some of its host's cards."""
-    gpus = [card.gpu for card in patient.cards if card.gpu]
+    gpus = [card.gpu for card in diagnosis.cards if card.gpu]
     for gpu in (gpu for gpu in gpus if not gpu.kfd_nodes):
         evidence = Evidence(
             f"{gpu.name} has driver {gpu.driver or 'none'}, and no compute node", f"{DEVICES}/{gpu.pci_address}"
         )
-        if not patient.machine.system.in_container or gpu.driver is None:
+        if not diagnosis.machine.system.in_container or gpu.driver is None:
             yield Observation("driver-not-loaded", "error", evidence)
         elif not any(each.kfd_nodes for each in gpus):
             yield Observation("container-device-access", "error", evidence)
 
 
-def _read(log: Sequence[Sighting], knowledge: Knowledge, catalog: Catalog) -> Iterator[_Reading]:
-    seen = {sighting.message for sighting in log}
-    for sighting in log:
-        message = knowledge.messages[sighting.message]
+def _read(log: Sequence[LogMatch], knowledge: Knowledge, catalog: Catalog) -> Iterator[_Reading]:
+    seen = {log_match.message for log_match in log}
+    for log_match in log:
+        message = knowledge.messages[log_match.message]
         if seen.intersection(message.unless) or (message.together_with and seen.isdisjoint(message.together_with)):
             continue
-        evidence = Evidence(sighting.text, sighting.origin, sighting.line)
-        name = sighting.target or ""
+        evidence = Evidence(log_match.text, log_match.origin, log_match.line)
+        name = log_match.target or ""
         if target := catalog.targets.get(name) or catalog.targets.get(name[:-1]):
             cause = targets.why_unserved(target, matching_releases("latest", catalog)[0], catalog)
             yield _Reading(evidence, (cause,), True, f"rocmenv install --gpu {target.name}")
@@ -109,9 +109,9 @@ def _read(log: Sequence[Sighting], knowledge: Knowledge, catalog: Catalog) -> It
             yield _Reading(evidence, message.causes, len(message.causes) == 1 and not message.doubtful)
 
 
-def _plausibility(cause: Cause, patient: Patient) -> float:
+def _plausibility(cause: Cause, diagnosis: Diagnosis) -> float:
     """A machine without a card is not the one that the log came from, and says nothing about it."""
-    machine = patient.machine
+    machine = diagnosis.machine
     if not (machine.gpus or machine.system.wsl):
         return 0
     if cause.name == "no-gpu":
@@ -121,10 +121,10 @@ def _plausibility(cause: Cause, patient: Patient) -> float:
     traits: dict[Trait, object] = {
         "wsl": machine.system.wsl,
         "container": machine.system.in_container,
-        "dkms": installed_driver(patient.context) or driver.built_for(patient),
+        "dkms": installed_driver(diagnosis.context) or driver.built_for(diagnosis),
         "secure-boot": machine.boot.secure_boot,
         "integrated-beside-discrete": len({gpu.integrated for gpu in machine.gpus}) > 1,
-        "override": variables.override_settings(patient),
+        "override": variables.override_settings(diagnosis),
     }
     return FITTING_TRAIT if traits[cause.only_with] else LACKING_TRAIT
 

@@ -9,11 +9,11 @@ import msgspec
 
 from rocmenv.catalog.diagnosis import Landmarks, Need
 from rocmenv.catalog.model import Catalog
-from rocmenv.environments.record import Environment
+from rocmenv.formats.record import Environment
 from rocmenv.machine.inspection.model import InspectedMachine, Setting
-from rocmenv.planning.cards import Card, working_cards
 from rocmenv.planning.plan import Severity
 from rocmenv.planning.request import Context, Request
+from rocmenv.planning.rules.cards import Card, working_cards
 
 FIX = "rocmenv doctor --fix"
 DPKG_STATUS = "/var/lib/dpkg/status"
@@ -54,7 +54,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     fixable: bool
 
 
-class Patient:
+class Diagnosis:
     """The machine under examination, and what several checks derive from it."""
 
     def __init__(

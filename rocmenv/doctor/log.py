@@ -17,7 +17,7 @@ SHOWN = 240
 WORD, STRIDE = 8, 4
 
 
-class Sighting(NamedTuple):
+class LogMatch(NamedTuple):
     """The first place where a log holds a message."""
 
     message: str
@@ -49,9 +49,9 @@ class _Sieve:
         return self._too_short | {key for word in held for key, words in self._cuttings.get(word, ()) if words <= held}
 
 
-def scan_log(stream: BinaryIO, origin: str, messages: Iterable[Message]) -> tuple[Sighting, ...]:
+def scan_log(stream: BinaryIO, origin: str, messages: Iterable[Message]) -> tuple[LogMatch, ...]:
     sought, sieve = _prepare(tuple(messages))
-    found: dict[str, Sighting] = {}
+    found: dict[str, LogMatch] = {}
     for first_line, piece in read_pieces(stream, origin):
         text = squeeze(without_prefixes(piece))
         matches = [
@@ -65,7 +65,7 @@ def scan_log(stream: BinaryIO, origin: str, messages: Iterable[Message]) -> tupl
             if name not in found:
                 line, shown = _locate(piece, match)
                 target = match[1].decode() if match.lastindex else None
-                found[name] = Sighting(name, origin, first_line + line, shown, target)
+                found[name] = LogMatch(name, origin, first_line + line, shown, target)
     return tuple(found.values())
 
 

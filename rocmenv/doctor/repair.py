@@ -11,28 +11,37 @@ from rocmenv.doctor.checks.driver import orphaned_firmware
 from rocmenv.doctor.checks.libraries import missing_headers, replaced_torches
 from rocmenv.doctor.checks.stores import EXPOSED
 from rocmenv.doctor.diagnose import examine
-from rocmenv.doctor.findings import FIX, Observation, Patient
+from rocmenv.doctor.findings import FIX, Diagnosis, Observation
 from rocmenv.errors import RefusedError
 from rocmenv.machine.inspection.driver import MODULE
 from rocmenv.machine.inspection.model import VendorSource
-from rocmenv.planning import driver_removal, module_options
-from rocmenv.planning.access import plan_access
-from rocmenv.planning.checks import assemble
-from rocmenv.planning.damage import STORE_DAMAGED
-from rocmenv.planning.driver_removal import RemoveDriver, installed_driver, without_driver
-from rocmenv.planning.firmware import plan_firmware
-from rocmenv.planning.holdings import count_packages, list_packages, machine_journal
-from rocmenv.planning.host import BOOT_OWNERS
-from rocmenv.planning.packages import PackageSet
+from rocmenv.planning.apt.ownership import count_packages, list_packages, machine_journal
+from rocmenv.planning.apt.secrets import hiding_steps
+from rocmenv.planning.apt.stale_sources import plan_sources
+from rocmenv.planning.commands.checks import assemble
+from rocmenv.planning.commands.damage import STORE_DAMAGED
+from rocmenv.planning.commands.repairs import FAILED_DRIVER
+from rocmenv.planning.commands.restoring import plan_restoring
+from rocmenv.planning.host import driver_removal, module_options
+from rocmenv.planning.host.access import plan_access
+from rocmenv.planning.host.driver_removal import installed_driver, without_driver
+from rocmenv.planning.host.firmware import plan_firmware
+from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
-from rocmenv.planning.repairs import FAILED_DRIVER, FinishDpkg, KeepPackages, SetAside
 from rocmenv.planning.request import Request
-from rocmenv.planning.restoring import plan_restoring
-from rocmenv.planning.secrets import hiding_steps
-from rocmenv.planning.stale_sources import plan_sources
-from rocmenv.planning.steps import InstallPackages, PrepareBoot, RemovePackages, SetGroups
-from rocmenv.planning.suitability import kernel_notes, rejects
-from rocmenv.planning.workloads.steps import restore_workloads
+from rocmenv.planning.rules.suitability import kernel_notes, rejects
+from rocmenv.planning.steps import (
+    DeviceGroups,
+    FinishDpkg,
+    InstallPackages,
+    KeepPackages,
+    PackageSet,
+    PrepareBoot,
+    RemoveDriver,
+    RemovePackages,
+    SetAside,
+)
+from rocmenv.planning.workloads.changes import restore_workloads
 
 Removal = Literal["rocm", "graphics", "driver"]
 ACTION = "repair"
@@ -41,42 +50,42 @@ PARTS = {"rocm": "AMD's ROCm", "graphics": "AMD's graphics stack"}
 SOURCE_CAUSES = ("apt-source-broken", "apt-source-duplicate", "os-release-unsupported", "installer-unfinished")
 
 
-def plan_repairs(patient: Patient, only: Collection[str] = (), removals: Collection[Removal] = ()) -> Plan:
+def plan_repairs(diagnosis: Diagnosis, only: Collection[str] = (), removals: Collection[Removal] = ()) -> Plan:
     """`only` limits it to the findings with those ids."""
-    machine = patient.machine
-    signs = [each for each in examine(patient) if each.fixable and (not only or each.id in only)]
+    machine = diagnosis.machine
+    signs = [each for each in examine(diagnosis) if each.fixable and (not only or each.id in only)]
     causes = {each.id for each in signs}
     if STORE_DAMAGED in causes:
         # What else is ours to repair can be told only from a sound store.
-        return assemble(ACTION, "mend rocmenv's store", plan_restoring(patient.context), machine)
-    driver = _driver_removal(causes, removals, patient)
-    going = {"rocm": packages.foreign_rocm(patient), "graphics": packages.vendor_graphics(patient)}
+        return assemble(ACTION, "mend rocmenv's store", plan_restoring(diagnosis.context), machine)
+    driver = _driver_removal(causes, removals, diagnosis)
+    going = {"rocm": packages.foreign_rocm(diagnosis), "graphics": packages.vendor_graphics(diagnosis)}
     offers = tuple(_offer(kind, names) for kind, names in going.items() if names and kind not in removals)
     going = {kind: names for kind, names in going.items() if names and kind in removals}
     broken = {(each.evidence.file, each.evidence.line): each for each in signs if each.id in SOURCE_CAUSES}
 
     # apt may not start before bad sources are gone, DKMS not before stale trees are, and nothing before dpkg is whole.
-    parts = _files(signs) + _sources({place: each.evidence.text for place, each in broken.items()}, patient)
-    parts += plan_sources(patient.context) if "apt-source-outdated" in causes else Contribution()
-    parts += _copies(driver, going, patient, sources_stay=not broken)
+    parts = _files(signs) + _sources({place: each.evidence.text for place, each in broken.items()}, diagnosis)
+    parts += plan_sources(diagnosis.context) if "apt-source-outdated" in causes else Contribution()
+    parts += _copies(driver, going, diagnosis, sources_stay=not broken)
     uses_dpkg = (
         driver or going or causes & {"dpkg-unfinished", "cxx-headers-missing", "firmware-missing", "firmware-bad"}
     )
     if machine.apt.unfinished and uses_dpkg:
-        parts += _finish_dpkg(driver, patient)
+        parts += _finish_dpkg(driver, diagnosis)
     parts += _steps(driver) if driver else Contribution()
     for kind, names in going.items():
         parts += _removal(kind, tuple(names))
     parts += Contribution(reboot="graphics" in going)
     if driver or causes & {"firmware-missing", "firmware-bad"}:
-        parts += _firmware(patient, without=driver is not None)
-    parts += _sources(_left_over(driver, going, patient, besides=broken), patient)
-    parts += _headers(patient) if "cxx-headers-missing" in causes else Contribution()
-    parts += _groups(signs, patient) if "device-permissions" in causes else Contribution()
-    for record, _ in replaced_torches(patient) if "torch-wrong-build" in causes else ():
-        parts += restore_workloads(record, patient.context)
+        parts += _firmware(diagnosis, without=driver is not None)
+    parts += _sources(_left_over(driver, going, diagnosis, besides=broken), diagnosis)
+    parts += _headers(diagnosis) if "cxx-headers-missing" in causes else Contribution()
+    parts += _groups(signs, diagnosis) if "device-permissions" in causes else Contribution()
+    for record, _ in replaced_torches(diagnosis) if "torch-wrong-build" in causes else ():
+        parts += restore_workloads(record, diagnosis.context)
     parts += _steps(*hiding_steps(machine)) if EXPOSED in causes else Contribution()
-    parts += _prepare_boot(parts, patient) + Contribution(notes=offers)
+    parts += _prepare_boot(parts, diagnosis) + Contribution(notes=offers)
 
     # The first step that needs dpkg finishes it, whoever left it so.
     apt = msgspec.structs.replace(machine.apt, unfinished=False)
@@ -98,8 +107,8 @@ def _offer(kind: str, names: list[str]) -> Note:
     return Note(f"offer-{kind}", "info", message)
 
 
-def _driver_removal(causes: set[str], removals: Collection[Removal], patient: Patient) -> RemoveDriver | None:
-    driver, orphans = installed_driver(patient.context), tuple(orphaned_firmware(patient))
+def _driver_removal(causes: set[str], removals: Collection[Removal], diagnosis: Diagnosis) -> RemoveDriver | None:
+    driver, orphans = installed_driver(diagnosis.context), tuple(orphaned_firmware(diagnosis))
     if orphans and ("firmware-bad" in causes or "driver" in removals):
         summary = f"Remove AMD's firmware ({', '.join(orphans)})"
         reason = "its driver is gone, and it hides the distribution's"
@@ -108,12 +117,12 @@ def _driver_removal(causes: set[str], removals: Collection[Removal], patient: Pa
     if driver is None or not (has_failed or "driver" in removals):
         return None
     # A DKMS driver in a guest drives nothing, and is as much in the way there.
-    system = msgspec.structs.replace(patient.machine.system, wsl=False, in_container=False)
-    manifest = msgspec.structs.replace(patient.machine.manifest, privilege="sudo")
-    machine = msgspec.structs.replace(patient.machine, system=system, manifest=manifest)
-    (step,) = driver_removal.plan_removal(driver, msgspec.structs.replace(patient.context, machine=machine)).steps
+    system = msgspec.structs.replace(diagnosis.machine.system, wsl=False, in_container=False)
+    probed = msgspec.structs.replace(diagnosis.machine.probed, privilege="sudo")
+    machine = msgspec.structs.replace(diagnosis.machine, system=system, probed=probed)
+    (step,) = driver_removal.plan_removal(driver, msgspec.structs.replace(diagnosis.context, machine=machine)).steps
     assert isinstance(step, RemoveDriver)
-    is_foreign = driver.package not in machine_journal(patient.machine).packages
+    is_foreign = driver.package not in machine_journal(diagnosis.machine).packages
     reason = "its build failed" if has_failed else "you gave --remove driver"
     return msgspec.structs.replace(
         step, reason=reason, owner=FAILED_DRIVER if has_failed and is_foreign else step.owner
@@ -147,14 +156,14 @@ def _files(signs: list[Observation]) -> Contribution:
 Place = tuple[str | None, int | None]
 
 
-def _sources(reasons: dict[Place, str], patient: Patient) -> Contribution:
+def _sources(reasons: dict[Place, str], diagnosis: Diagnosis) -> Contribution:
     """A file goes whole if it holds nothing else. In the one-line format a single entry can be disabled."""
     parts = Contribution()
     for path in dict.fromkeys(path for path, _ in reasons if path):
-        going = [each for each in patient.inspection.sources if each.path == path and (path, each.line) in reasons]
+        going = [each for each in diagnosis.inspection.sources if each.path == path and (path, each.line) in reasons]
         reason = reasons[path, going[0].line]
         lines = tuple(sorted({each.line for each in going if each.line}))
-        if len(going) == sum(each.path == path for each in patient.machine.apt.sources):
+        if len(going) == sum(each.path == path for each in diagnosis.machine.apt.sources):
             parts += _steps(SetAside(summary=f"Set aside {path}", reason=reason, owner=OWNER, path=path))
         elif path.endswith(".list") and lines:
             summary = f"Disable line {', '.join(map(str, lines))} of {path}"
@@ -168,32 +177,32 @@ def _sources(reasons: dict[Place, str], patient: Patient) -> Contribution:
 
 
 def _left_over(
-    driver: RemoveDriver | None, going: Collection[str], patient: Patient, besides: Collection[Place]
+    driver: RemoveDriver | None, going: Collection[str], diagnosis: Diagnosis, besides: Collection[Place]
 ) -> dict[Place, str]:
     """The sources whose last packages this plan removes."""
-    has_driver = installed_driver(patient.context) and not driver
-    has_graphics = packages.vendor_graphics(patient) and "graphics" not in going
+    has_driver = installed_driver(diagnosis.context) and not driver
+    has_graphics = packages.vendor_graphics(diagnosis) and "graphics" not in going
     # rocmenv uses a source that was there before it, in place of one of its own.
-    serves_own = any(each.kind == "system" and not each.external for each in patient.machine.environments)
+    serves_own = any(each.kind == "system" and not each.external for each in diagnosis.machine.environments)
 
     def is_left_over(source: VendorSource) -> bool:
-        if packages.carries_driver(source, patient):
+        if packages.carries_driver(source, diagnosis):
             return bool(driver or "graphics" in going) and not has_driver and not has_graphics
-        return "rocm" in going and not serves_own and packages.carries_rocm(source, patient)
+        return "rocm" in going and not serves_own and packages.carries_rocm(source, diagnosis)
 
     disabled = {path for path, _ in besides}
     return {
         (source.path, source.line): packages.source_evidence(source, "nothing from it is left").text
-        for source in packages.foreign_sources(patient)
+        for source in packages.foreign_sources(diagnosis)
         if is_left_over(source) and source.path not in disabled
     }
 
 
 def _copies(
-    driver: RemoveDriver | None, going: dict[str, list[str]], patient: Patient, *, sources_stay: bool
+    driver: RemoveDriver | None, going: dict[str, list[str]], diagnosis: Diagnosis, *, sources_stay: bool
 ) -> Contribution:
     """ROCm runs to gigabytes, so it is copied only where no source could bring it back."""
-    has_source = sources_stay and any(packages.carries_rocm(each, patient) for each in patient.inspection.sources)
+    has_source = sources_stay and any(packages.carries_rocm(each, diagnosis) for each in diagnosis.inspection.sources)
     wanted = {f"{OWNER}-{kind}": tuple(names) for kind, names in going.items() if kind != "rocm" or not has_source}
     if driver and driver.owner != FAILED_DRIVER:
         wanted[driver.owner] = driver.driver
@@ -207,9 +216,9 @@ def _copies(
     )
 
 
-def _finish_dpkg(driver: RemoveDriver | None, patient: Patient) -> Contribution:
+def _finish_dpkg(driver: RemoveDriver | None, diagnosis: Diagnosis) -> Contribution:
     unfinished = tuple(
-        name for name in packages.unfinished_packages(patient) if not driver or name not in driver.driver
+        name for name in packages.unfinished_packages(diagnosis) if not driver or name not in driver.driver
     )
     step = FinishDpkg(
         summary="Finish dpkg's work"
@@ -222,28 +231,30 @@ def _finish_dpkg(driver: RemoveDriver | None, patient: Patient) -> Contribution:
     return _steps(step)
 
 
-def _firmware(patient: Patient, *, without: bool) -> Contribution:
+def _firmware(diagnosis: Diagnosis, *, without: bool) -> Contribution:
     """What the kernel's own driver needs of the machine, as it will be `without` AMD's."""
-    if not patient.has_profile:
+    if not diagnosis.has_profile:
         return Contribution()
-    context = patient.context
+    context = diagnosis.context
     if without:
         context = without_driver(msgspec.structs.replace(context, request=Request(driver="in-tree")))
-    kernel = patient.machine.boot.next or patient.machine.boot.running
-    notes = [note for card in patient.cards for note in kernel_notes(card.target, kernel, patient.machine) if without]
+    kernel = diagnosis.machine.boot.next or diagnosis.machine.boot.running
+    notes = [
+        note for card in diagnosis.cards for note in kernel_notes(card.target, kernel, diagnosis.machine) if without
+    ]
     advice = tuple(
         Note(note.id, "warning", f"{note.message}; next run: rocmenv install --host-only")
         for note in notes
         if rejects([note])
     )
     try:
-        return plan_firmware(patient.cards, context) + Contribution(notes=advice)
+        return plan_firmware(diagnosis.cards, context) + Contribution(notes=advice)
     except RefusedError as refusal:
         return Contribution(notes=(*advice, Note(refusal.code, "warning", refusal.message)))
 
 
-def _headers(patient: Patient) -> Contribution:
-    names = tuple(missing_headers(patient))
+def _headers(diagnosis: Diagnosis) -> Contribution:
+    names = tuple(missing_headers(diagnosis))
     reason = "clang takes its C++ headers from the newest GCC"
     return _steps(
         InstallPackages(
@@ -255,30 +266,30 @@ def _headers(patient: Patient) -> Contribution:
     )
 
 
-def _groups(signs: list[Observation], patient: Patient) -> Contribution:
+def _groups(signs: list[Observation], diagnosis: Diagnosis) -> Contribution:
     is_shut_out = any(
         each.id == "device-permissions" and (each.evidence.file or "").startswith("/dev/") for each in signs
     )
-    parts = plan_access(patient.cards, patient.context) if is_shut_out else Contribution()
-    for service, groups in shut_out_services(patient):
+    parts = plan_access(diagnosis.cards, diagnosis.context) if is_shut_out else Contribution()
+    for service, groups in shut_out_services(diagnosis):
         summary = f"Add {service.user} to {' and '.join(groups)}"
         note = Note("restart-due", "info", f"afterwards run: sudo systemctl restart {service.unit}")
         parts += Contribution(
-            steps=(SetGroups(summary=summary, reason=f"{service.unit} runs as it", user=service.user, join=groups),),
+            steps=(DeviceGroups(summary=summary, reason=f"{service.unit} runs as it", user=service.user, join=groups),),
             notes=(note,),
         )
     return parts
 
 
-def _prepare_boot(parts: Contribution, patient: Patient) -> Contribution:
+def _prepare_boot(parts: Contribution, diagnosis: Diagnosis) -> Contribution:
     owners = {step.owner for step in parts.steps if isinstance(step, SetAside | InstallPackages | RemoveDriver)}
-    last = next(reversed(machine_journal(patient.machine).runs), None)
+    last = next(reversed(machine_journal(diagnosis.machine).runs), None)
     # What an interrupted repair has mended is no longer found, and may still be in the initramfs.
     if last and last.action == ACTION and last.state == "started" and not last.boot_prepared:
         owners |= {each.owner for each in last.set_aside.values()} | {each.owner for each in last.packages.values()}
-    if owners.isdisjoint((*BOOT_OWNERS, FAILED_DRIVER)) or patient.machine.system.wsl:
+    if owners.isdisjoint((*BOOT_OWNERS, FAILED_DRIVER)) or diagnosis.machine.system.wsl:
         return Contribution()
-    boot = patient.machine.boot
+    boot = diagnosis.machine.boot
     # AMD's driver and the blacklist are in the initramfs of every kernel that was installed meanwhile.
     releases: list[str | None] = [
         kernel.release for kernel in (boot.next, boot.running) if kernel and kernel in boot.installed

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from rocmenv.environments import gpus, toolchain, undo
-from rocmenv.environments.formats import quote_sh
-from rocmenv.environments.gpus import VISIBLE, Card
+from rocmenv.environments.gpus import VISIBLE, VisibleCard
+from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.select import is_present
 from rocmenv.environments.store import Record
 from rocmenv.environments.toolchain import BACK_END, COMPILERS, is_in_another_rocm
@@ -34,7 +34,7 @@ ALLOCATIONS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
 class Activation:
     """`changes` apply to `base`, which is the caller's variables with any earlier activation taken back."""
 
-    def __init__(self, record: Record, environ: Mapping[str, str], cards: Sequence[Card]) -> None:
+    def __init__(self, record: Record, environ: Mapping[str, str], cards: Sequence[VisibleCard]) -> None:
         fault = venv_fault(record)
         if not is_present(record):
             message = f"{record['name']} {fault or 'is not on this machine'}: {record['prefix']} is missing"

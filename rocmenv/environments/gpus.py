@@ -17,7 +17,7 @@ VISIBLE = "ROCR_VISIBLE_DEVICES"
 NO_CARDS = "-1"
 
 
-class Card:
+class VisibleCard:
     """One GPU as the runtime counts them, so each partition of an Instinct card is one."""
 
     def __init__(self, index: int, properties: dict[str, int]) -> None:
@@ -31,13 +31,13 @@ class Card:
         self.slot = f"{properties.get('domain', 0):04x}:{location >> 8:02x}:{location >> 3 & 31:02x}"
 
 
-def read_cards(root: str = "") -> list[Card]:
+def read_cards(root: str = "") -> list[VisibleCard]:
     """The runtime skips a node that a cgroup denies or that has no render device, and numbers the rest from 0."""
     try:
         nodes = sorted(int(node) for node in os.listdir(root + TOPOLOGY) if node.isdecimal())
     except OSError:
         return []
-    cards: list[Card] = []
+    cards: list[VisibleCard] = []
     for node in nodes:
         try:
             with open(f"{root}{TOPOLOGY}/{node}/properties", "rb") as file:
@@ -45,20 +45,20 @@ def read_cards(root: str = "") -> list[Card]:
         except OSError:
             continue
         properties = {line[0].decode(): int(line[1]) for line in lines if len(line) == 2 and line[1].isdigit()}
-        card = Card(len(cards), properties)
+        card = VisibleCard(len(cards), properties)
         if properties.get("simd_count") and os.path.exists(root + card.render_node):
             cards.append(card)
     return cards
 
 
-def made_for(record: Record, cards: Sequence[Card]) -> list[Card]:
+def made_for(record: Record, cards: Sequence[VisibleCard]) -> list[VisibleCard]:
     """A card or an environment whose target is unknown is given the benefit of the doubt."""
     return [card for card in cards if not record["targets"] or card.target in (None, *record["targets"])]
 
 
-def listed(value: str, cards: Sequence[Card]) -> list[Card]:
+def listed(value: str, cards: Sequence[VisibleCard]) -> list[VisibleCard]:
     """The cards that a value of ROCR_VISIBLE_DEVICES leaves, in its order, read as the runtime reads it."""
-    chosen: list[Card] = []
+    chosen: list[VisibleCard] = []
     for entry in value.lower().replace(" ", "").split(","):
         if entry.startswith("gpu-"):
             matches = [card for card in cards if card.uuid and card.uuid.startswith(entry)]
@@ -70,13 +70,13 @@ def listed(value: str, cards: Sequence[Card]) -> list[Card]:
     return chosen
 
 
-def as_value(cards: Sequence[Card]) -> str:
+def as_value(cards: Sequence[VisibleCard]) -> str:
     return ",".join(str(card.index) for card in cards) or NO_CARDS
 
 
-def pick(wanted: Sequence[str], cards: Sequence[Card]) -> list[Card]:
+def pick(wanted: Sequence[str], cards: Sequence[VisibleCard]) -> list[VisibleCard]:
     """The cards meant by positions in `cards`, targets, PCI addresses and UUIDs, in the order asked for."""
-    chosen: list[Card] = []
+    chosen: list[VisibleCard] = []
     for text in wanted:
         matches = [card for position, card in enumerate(cards) if text.strip().lower() in _names(position, card)]
         if not matches:
@@ -85,10 +85,10 @@ def pick(wanted: Sequence[str], cards: Sequence[Card]) -> list[Card]:
     return chosen
 
 
-def describe(cards: Sequence[Card]) -> str:
+def describe(cards: Sequence[VisibleCard]) -> str:
     each = (f"{position} ({card.target or 'unknown'} at {card.slot}.0)" for position, card in enumerate(cards))
     return f"the choice is {', '.join(each)}" if cards else "none is available"
 
 
-def _names(position: int, card: Card) -> tuple[str | None, ...]:
+def _names(position: int, card: VisibleCard) -> tuple[str | None, ...]:
     return str(position), card.target, card.uuid, f"{card.slot}.0", f"{card.slot}.0".removeprefix("0000:")

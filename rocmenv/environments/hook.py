@@ -6,9 +6,9 @@ import os
 import sys
 
 from rocmenv.environments import store
-from rocmenv.environments.formats import quote_fish, quote_sh
-from rocmenv.environments.pins import nearest_project_file, read_pin
+from rocmenv.environments.quoting import quote_fish, quote_sh
 from rocmenv.environments.select import VARIABLE, working_directory
+from rocmenv.environments.selection_file import nearest_project_file, read_pin
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False

@@ -6,8 +6,8 @@ import os
 import sys
 
 from rocmenv.environments.activate import Activation
-from rocmenv.environments.formats import quote_sh
-from rocmenv.environments.gpus import VISIBLE, Card, as_value, describe, made_for, pick, read_cards
+from rocmenv.environments.gpus import VISIBLE, VisibleCard, as_value, describe, made_for, pick, read_cards
+from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record, cache_directory, replace_file
 from rocmenv.environments.toolchain import BACK_END, without_condas_compilers
@@ -81,7 +81,9 @@ def other_card_notice(record: Record) -> str | None:
     )
 
 
-def _picked(record: Record, wanted: Sequence[str], cards: list[Card], granted: list[Card] | None) -> list[Card]:
+def _picked(
+    record: Record, wanted: Sequence[str], cards: list[VisibleCard], granted: list[VisibleCard] | None
+) -> list[VisibleCard]:
     """A scheduler's grant can be narrowed but never widened."""
     if granted is not None:
         return pick(wanted, granted)
@@ -97,10 +99,10 @@ def _in_container(
     argv: Sequence[str],
     environ: dict[str, str],
     chosen: Mapping[str, str],
-    visible: list[Card],
+    visible: list[VisibleCard],
     volumes: Sequence[str],
 ) -> tuple[list[str], dict[str, str]]:
-    from rocmenv.environments.container import wrap
+    from rocmenv.environments.container.command import wrap
 
     outside = {name: value for name, value in environ.items() if name != VISIBLE and not is_bookkeeping(name)}
     inside = variables_of(record) | {name: chosen[name] for name in BACK_END if name in chosen}

@@ -6,8 +6,8 @@ import os
 import zlib
 
 from rocmenv.environments import store
-from rocmenv.environments.formats import quote_sh
 from rocmenv.environments.hook import own_command
+from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.store import Record
 from rocmenv.environments.variables import path_entry
 from rocmenv.errors import RocmenvError

@@ -6,7 +6,7 @@ import os
 
 from rocmenv.environments import store
 from rocmenv.environments.gpus import made_for, read_cards
-from rocmenv.environments.pins import nearest_project_file, read_pin
+from rocmenv.environments.selection_file import nearest_project_file, read_pin
 from rocmenv.environments.store import Record
 from rocmenv.environments.venvs import MOVED, venv_fault
 from rocmenv.errors import InputError, RocmenvError
@@ -84,7 +84,7 @@ def misfit(record: Record) -> str | None:
     if not is_present(record):
         return venv_fault(record) or "is not installed on this machine"
     if engine := record["details"].get("engine"):
-        from rocmenv.environments.container import is_on_path
+        from rocmenv.environments.container.command import is_on_path
 
         if not is_on_path(engine):
             return f"runs in {engine}, which this machine does not have"

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from rocmenv.environments import toolchain
 from rocmenv.environments.activate import ALLOCATIONS, OVERRIDE
-from rocmenv.environments.formats import quote_sh, quote_tcl
 from rocmenv.environments.gpus import NO_CARDS, TOPOLOGY, VISIBLE
+from rocmenv.environments.quoting import quote_sh, quote_tcl
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record
 from rocmenv.environments.undo import AFTER, BEFORE

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from rocmenv.environments.container_view import HOST_ONLY, HOST_ONLY_PREFIXES, HOST_ONLY_SUFFIXES
+from rocmenv.environments.container.view import HOST_ONLY, HOST_ONLY_PREFIXES, HOST_ONLY_SUFFIXES
 from rocmenv.environments.gpus import VISIBLE
 from rocmenv.environments.hook import SHELL_FILES, hook_code
 from rocmenv.environments.store import Record

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from rocmenv.machine.probe import manifest_fields, people_fields
+from rocmenv.machine.probe import people_fields, probe_fields
 from rocmenv.machine.root import DirectoryRoot, Node
 
 
@@ -39,7 +39,7 @@ def collect(questions: dict[str, Any], top: str = "/") -> str:
         # The account that Ansible logs in with is not somebody whom the install is for.
         os.environ.pop("SUDO_UID", None)
         os.environ.pop("PKEXEC_UID", None)
-        answers |= {"manifest": manifest_fields(), "people": people_fields(**questions["people"])}
+        answers |= {"probed": probe_fields(), "people": people_fields(**questions["people"])}
         answers["python"] = sys.version_info[:2]
     return base64.b64encode(zlib.compress(json.dumps(answers).encode(), 1)).decode()
 

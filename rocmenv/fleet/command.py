@@ -19,18 +19,17 @@ import msgspec
 
 import rocmenv
 from rocmenv.catalog.base import Size
-from rocmenv.environments.container_view import TRUST_STORE
+from rocmenv.environments.container.view import TRUST_STORE
 from rocmenv.errors import RefusedError
-from rocmenv.fleet.parcels import Parcel, SendFile, arrival
+from rocmenv.fleet.artifacts import arrival
 from rocmenv.machine.model import Machine
 from rocmenv.machine.root import Root
-from rocmenv.planning.plan import Contribution, Note, Step
+from rocmenv.planning.plan import Contribution, Note
+from rocmenv.planning.steps import COMMAND_HOME, COMMAND_LINK, Artifact, InstallCommand, SendFile
 from rocmenv.resources import shipped_directory
 
-HOME = "/usr/local/lib/rocmenv"
-STAMP = f"{HOME}/stamp"
-PYTHON = f"{HOME}/bin/python"
-LINK = "/usr/local/bin/rocmenv"
+STAMP = f"{COMMAND_HOME}/stamp"
+PYTHON = f"{COMMAND_HOME}/bin/python"
 # The oldest C library among the systems that rocmenv installs on is Ubuntu 22.04's.
 PLATFORM = "x86_64-manylinux_2_35"
 PIP_SETTINGS = ("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf")
@@ -46,16 +45,7 @@ class Command(msgspec.Struct, frozen=True, kw_only=True):
     foreign: bool = False
 
 
-class InstallCommand(Step, frozen=True, kw_only=True, tag="command"):
-    """Unpacks the archives as a virtual environment. With none, it removes the command."""
-
-    archives: tuple[str, ...]
-    stamp: str
-    home: str = HOME
-    link: str | None = LINK
-
-
-class Libraries(Parcel, frozen=True, kw_only=True):
+class LibraryArchive(Artifact, frozen=True, kw_only=True):
     python: str
 
     def build(self, destination: Path) -> None:
@@ -73,7 +63,7 @@ class Libraries(Parcel, frozen=True, kw_only=True):
             _pack({name: path for name, path in files.items() if not name.startswith("ansible_test/")}, destination)
 
 
-class Program(Parcel, frozen=True, kw_only=True):
+class ProgramArchive(Artifact, frozen=True, kw_only=True):
     def build(self, destination: Path) -> None:
         # With its list of requirements, the command on a host can be a controller in turn.
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as metadata:
@@ -83,8 +73,8 @@ class Program(Parcel, frozen=True, kw_only=True):
 
 
 def read_command(root: Root) -> Command:
-    linked = root.link(LINK) == f"{HOME}/bin/rocmenv"
-    return Command(stamp=root.text(STAMP), linked=linked, foreign=not linked and root.exists(LINK))
+    linked = root.link(COMMAND_LINK) == f"{COMMAND_HOME}/bin/rocmenv"
+    return Command(stamp=root.text(STAMP), linked=linked, foreign=not linked and root.exists(COMMAND_LINK))
 
 
 def plan_command(wanted: bool, found: Command, python: str, machine: Machine) -> Contribution:
@@ -93,18 +83,22 @@ def plan_command(wanted: bool, found: Command, python: str, machine: Machine) ->
             summary="Remove the rocmenv command", reason="rocmenv_command is false", archives=(), stamp=""
         )
         return Contribution(steps=(removal,) if found.stamp else ())
-    parcels = (
-        Libraries(name=f"libraries-python{python}@{_digest(*map(str.encode, _requirements()))}", python=python),
-        Program(name=f"program@{program_digest()}"),
+    artifacts = (
+        LibraryArchive(name=f"libraries-python{python}@{_digest(*map(str.encode, _requirements()))}", python=python),
+        ProgramArchive(name=f"program@{program_digest()}"),
     )
-    stamp = "".join(f"{parcel.name}\n" for parcel in parcels)
-    notes = (Note("command-foreign", "info", f"{LINK} was put there by something else, and stays"),) * found.foreign
+    stamp = "".join(f"{artifact.name}\n" for artifact in artifacts)
+    notes = (
+        Note("command-foreign", "info", f"{COMMAND_LINK} was put there by something else, and stays"),
+    ) * found.foreign
     if found.stamp == stamp and (found.linked or found.foreign):
         return Contribution(notes=notes)
     reason = "so that the host's users can switch between its environments"
     sends = [
-        SendFile(summary=f"Send {what}", reason=reason, parcel=parcel, destination=arrival(parcel, machine))
-        for what, parcel in zip((f"libraries for Python {python}", "rocmenv itself"), parcels, strict=True)
+        SendFile(
+            summary=f"Send {what}", reason=reason, artifact=artifact, source="", destination=arrival(artifact, machine)
+        )
+        for what, artifact in zip((f"libraries for Python {python}", "rocmenv itself"), artifacts, strict=True)
     ]
     install = InstallCommand(
         summary=f"Install the rocmenv command, version {rocmenv.__version__}",
@@ -112,7 +106,7 @@ def plan_command(wanted: bool, found: Command, python: str, machine: Machine) ->
         size=SIZE,
         archives=tuple(step.destination for step in sends),
         stamp=stamp,
-        link=None if found.foreign else LINK,
+        link=None if found.foreign else COMMAND_LINK,
     )
     return Contribution(steps=(*sends, install), notes=notes)
 

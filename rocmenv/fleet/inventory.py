@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rocmenv.catalog.document import Rules, parse_document
 from rocmenv.errors import InputError
-from rocmenv.fleet.wishes import VARIABLE
+from rocmenv.fleet.variables import VARIABLE
 from rocmenv.textfile import ENCODING_HINT, decode
 
 MAX_BYTES = 4 << 20

@@ -43,7 +43,7 @@ class Outcome(msgspec.Struct):
     activity: str = ""
     will_reboot: bool = False
     rebooted: bool = False
-    rehearsal: bool = False
+    check_mode: bool = False
     finished: bool = False
 
     def follow(self, event: dict[str, Any]) -> None:
@@ -60,7 +60,7 @@ class Outcome(msgspec.Struct):
         elif name in (FINISH, REBOOTED):
             self.finished, self.rebooted = True, name == REBOOTED
             if self.rebooted or not self.will_reboot:
-                self.status, self.activity = "planned" if self.rehearsal else "changed", ""
+                self.status, self.activity = "planned" if self.check_mode else "changed", ""
         else:
             self.notes += tuple(Note("applied", "info", printable(note)) for note in result.get("notes", ()))
 
@@ -82,8 +82,8 @@ class Outcome(msgspec.Struct):
 
     def _plan(self, result: dict[str, Any]) -> None:
         self.outline = msgspec.convert(result["outline"], Outline)
-        self.rehearsal = result["check"]
-        self.will_reboot = result["reboot"] and not self.rehearsal
+        self.check_mode = result["check"]
+        self.will_reboot = result["reboot"] and not self.check_mode
         idle = "skipped" if self.outline.plan.title == NOTHING_TO_SERVE else "unchanged"
         self.status = "planned" if result["kept"] else idle
 

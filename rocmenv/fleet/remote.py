@@ -19,10 +19,10 @@ import msgspec
 
 import rocmenv
 from rocmenv.errors import RocmenvError
-from rocmenv.fleet.usual import USUAL, WHOLE
+from rocmenv.fleet.prefetch import USUAL, WHOLE
 from rocmenv.machine.root import MAX_FILE_MB, Node, Root
 from rocmenv.machine.stores import MANIFEST
-from rocmenv.planning.access import People
+from rocmenv.planning.host.access import People
 
 MAX_VISITS = 20
 MAX_ANSWER_MB = 256
@@ -30,7 +30,7 @@ COLLECTOR_FILES = (
     "__init__.py",
     "errors.py",
     "textfile.py",
-    "environments/*.py",
+    "environments/**/*.py",
     "machine/__init__.py",
     "machine/apt_lock.py",
     "machine/permissions.py",
@@ -52,7 +52,7 @@ def read_remotely(
     known = _unpack(visit({**USUAL, "people": {"users": list(users), "group": group}}))
     people = msgspec.convert(known.people, People)
     known.nodes[MANIFEST] = ("file", None)
-    known.contents[MANIFEST] = json.dumps(known.manifest)
+    known.contents[MANIFEST] = json.dumps(known.probed)
     for _ in range(MAX_VISITS):
         root = _CollectedRoot(known)
         try:
@@ -86,7 +86,7 @@ class _Answers(msgspec.Struct):
     nodes: dict[str, tuple[Any, str | None] | None]
     listings: dict[str, list[str]]
     contents: dict[str, str | None]
-    manifest: dict[str, Any] = {}
+    probed: dict[str, Any] = {}
     people: dict[str, Any] = {}
     python: tuple[int, int] = (0, 0)
 

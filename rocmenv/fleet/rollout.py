@@ -1,4 +1,4 @@
-"""A host's turn: whether it may still be changed, and the handover of the plan that the survey made for it."""
+"""Decides whether a host may still be changed at its turn, and turns the plan that was kept into the play's input."""
 
 import json
 import os
@@ -9,30 +9,31 @@ from pathlib import Path
 
 from rocmenv.errors import RefusedError
 from rocmenv.fleet import command
-from rocmenv.fleet.parcels import SendFile, built
+from rocmenv.fleet.artifacts import built
 from rocmenv.machine.model import Machine
 from rocmenv.planning.plan import Plan
-from rocmenv.provision.handover import handover
+from rocmenv.planning.steps import SendFile
+from rocmenv.provision.play_input import play_input
 
 
 def keep_plan(plan: Plan, machine: Machine, mirror: str | None, directory: str) -> str:
     """Plans wait in Ansible's private directory, so that what was shown is what is applied. Returns the file."""
     path = Path(directory, f"rocmenv-{uuid.uuid4().hex}")
-    path.write_bytes(pickle.dumps((plan, machine.manifest.stores["machine"], mirror)))
+    path.write_bytes(pickle.dumps((plan, machine.probed.stores["machine"], mirror)))
     return str(path)
 
 
-def hand_over(kept: str, *, rehearsal: bool) -> str:
-    """Fetches the keys and builds the parcels that a kept plan names. Returns the file for tasks/steps.yml."""
+def write_play_input(kept: str, *, check_mode: bool) -> str:
+    """Fetches the keys and builds the artifacts that a kept plan names. Returns the file for the play."""
     plan, store, mirror = pickle.loads(Path(kept).read_bytes())
     # A playbook may import site.yml more than once, and no plan is applied twice.
     os.remove(kept)
     # Keys are fetched by this process, which serves one host.
     os.environ["ROCMENV_MIRROR"] = mirror or ""
-    data = handover(plan, plan.steps, run_id=uuid.uuid4().hex, store=store, python=command.PYTHON)
+    data = play_input(plan, plan.steps, run_id=uuid.uuid4().hex, store=store, python=command.PYTHON)
     for step, entry in zip(plan.steps, data["steps"], strict=True):
         if isinstance(step, SendFile):
-            entry["input"] = {"source": "" if rehearsal else str(built(step.parcel)), "destination": step.destination}
+            entry["input"]["source"] = "" if check_mode else str(built(step.artifact))
     path = Path(f"{kept}.json")
     path.write_text(json.dumps(data), encoding="utf-8")
     return str(path)

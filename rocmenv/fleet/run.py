@@ -24,7 +24,7 @@ from rocmenv.resources import shipped_directory
 Outcomes = dict[str, Outcome]
 
 SETTINGS = {
-    "ANSIBLE_STDOUT_CALLBACK": "rocmenv_events",
+    "ANSIBLE_STDOUT_CALLBACK": "rocmenv.core.events",
     # Ansible would go on with no hosts, and succeed.
     "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true",
     # It would keep the hosts of a file that it gave up on, without the variables that came after the mistake.
@@ -50,7 +50,7 @@ class Hosts(msgspec.Struct, frozen=True):
     passed_on: Sequence[str] = ()
 
 
-class Run(msgspec.Struct, frozen=True):
+class PlaybookRun(msgspec.Struct, frozen=True):
     outcomes: Outcomes
     log: str
     # The repeated keys that Ansible met, and why it stopped if it did.
@@ -63,7 +63,7 @@ def run_playbook(
     variables: dict[str, object],
     on_event: Callable[[str, Outcomes], None],
     approve: Callable[[Outcomes], bool] | None = None,
-) -> Run:
+) -> PlaybookRun:
     """`approve` sees the plans before any host is changed. Ansible waits meanwhile, so it asks for passwords once."""
     check_inventories(hosts.inventories)
     outcomes: Outcomes = {}
@@ -94,7 +94,7 @@ def run_playbook(
     # Where every host has its own outcome, Ansible's other complaints only repeat those.
     cut_off = any(outcome.status == "running" for outcome in outcomes.values())
     warnings = [text for text in complaints if "duplicate" in text] + complaints[-1:] * cut_off
-    return Run(_sorted(outcomes), log.name, tuple(warnings))
+    return PlaybookRun(_sorted(outcomes), log.name, tuple(warnings))
 
 
 def _command(playbook: str, hosts: Hosts, variables: dict[str, object]) -> list[str]:

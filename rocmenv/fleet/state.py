@@ -9,9 +9,9 @@ from rocmenv.doctor.findings import Finding
 from rocmenv.errors import RocmenvError
 from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.model import Machine
-from rocmenv.planning.host import reboot_pending
+from rocmenv.planning.host.layer import reboot_pending
 from rocmenv.planning.plan import Plan
-from rocmenv.planning.suitability import installed_firmware, readiness
+from rocmenv.planning.rules.suitability import installed_firmware, readiness
 
 
 class State(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,6 +60,6 @@ def require_sound_boot(machine: Machine, plan: Plan, catalog: Catalog) -> None:
 
 
 def _drift(machine: Machine, plan: Plan) -> tuple[str, ...]:
-    wished = {environment.name for environment in plan.environments}
-    extra = (each.name for each in machine.environments if not each.external and each.name not in wished)
+    wanted = {environment.name for environment in plan.environments}
+    extra = (each.name for each in machine.environments if not each.external and each.name not in wanted)
     return (*(step.summary for step in plan.steps), *(f"{name} is not in the inventory" for name in extra))

@@ -11,16 +11,16 @@ from rocmenv.fleet.command import read_command
 from rocmenv.fleet.plan import Host, plan_fleet_host, requests_for
 from rocmenv.fleet.remote import Visit, read_remotely
 from rocmenv.fleet.state import State, describe_state
-from rocmenv.fleet.wishes import Wishes
+from rocmenv.fleet.variables import HostVariables
 from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.inspection.read import read_inspected
 from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import Root
 from rocmenv.passwords import PRIVATE, without_passwords
-from rocmenv.planning.damage import require_journals
+from rocmenv.planning.commands.damage import require_journals
 from rocmenv.planning.plan import Plan, Step
-from rocmenv.planning.steps import InstallPackages, WriteFiles
+from rocmenv.planning.steps import ConfigFiles, InstallPackages
 
 
 class Survey(msgspec.Struct, frozen=True):
@@ -38,10 +38,10 @@ class Outline(msgspec.Struct, frozen=True):
     roles: tuple[str, ...]
 
 
-def survey_host(visit: Visit, wishes: Wishes, catalog: Catalog, *, inspect: bool) -> Survey:
+def survey_host(visit: Visit, variables: HostVariables, catalog: Catalog, *, inspect: bool) -> Survey:
     # A mistake in the inventory is found without asking the host.
-    requests_for(wishes, catalog)
-    host = _read_host(visit, wishes, catalog, read_inspected if inspect else read_root)
+    requests_for(variables, catalog)
+    host = _read_host(visit, variables, catalog, read_inspected if inspect else read_root)
     machine = host.machine
     if not inspect:
         # A status goes on, to show the findings beside the refusal.
@@ -49,7 +49,7 @@ def survey_host(visit: Visit, wishes: Wishes, catalog: Catalog, *, inspect: bool
     plan, refusal = None, None
     try:
         require_journals(machine)
-        plan = plan_fleet_host(host, wishes, catalog)
+        plan = plan_fleet_host(host, variables, catalog)
     except RocmenvError as error:
         refusal = error
     state = describe_state(machine, plan, catalog) if isinstance(machine, InspectedMachine) else None
@@ -67,7 +67,7 @@ def plan_as_diff(plan: Plan, own_files: dict[str, str]) -> str:
     lines = []
     for step in plan.steps:
         lines.append(f"{step.summary}: {step.reason}\n")
-        files: dict[str, str | None] = dict(step.files) if isinstance(step, WriteFiles) else {}
+        files: dict[str, str | None] = dict(step.files) if isinstance(step, ConfigFiles) else {}
         if isinstance(step, InstallPackages):
             files = dict(step.package_set.files)
             lines += [f"+ {package}\n" for package in step.package_set.packages]
@@ -80,10 +80,12 @@ def plan_as_diff(plan: Plan, own_files: dict[str, str]) -> str:
     return without_passwords("".join(lines))
 
 
-def _read_host(visit: Visit, wishes: Wishes, catalog: Catalog, read: Callable[[Catalog, Root], Machine]) -> Host:
+def _read_host(
+    visit: Visit, variables: HostVariables, catalog: Catalog, read: Callable[[Catalog, Root], Machine]
+) -> Host:
     try:
         (machine, command), people, python = read_remotely(
-            visit, lambda root: (read(catalog, root), read_command(root)), wishes.users, wishes.access_group
+            visit, lambda root: (read(catalog, root), read_command(root)), variables.users, variables.access_group
         )
     except InputError as error:
         # A damaged file is this host's failure, and no mistake in the inventory that should stop the others.

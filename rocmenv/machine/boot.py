@@ -2,8 +2,8 @@
 
 import re
 
+from rocmenv.machine.bootloader import EFI_VARIABLES, read_choice
 from rocmenv.machine.kernels import read_kernels
-from rocmenv.machine.loader import EFI_VARIABLES, read_choice
 from rocmenv.machine.model import Apt, Boot, DkmsModule, System
 from rocmenv.machine.modules import DKMS_TREE
 from rocmenv.machine.root import Root

@@ -48,6 +48,6 @@ def capture(catalog: Catalog, recorder: Recorder) -> Redacted:
     The inspection looks into shell files and home directories, so only its outcome is kept, and no trace of its search.
     """
     machine = read_root(catalog, recorder)
-    outcomes = {MANIFEST: machine.manifest, INSPECTION: inspect(machine, catalog, recorder.source).inspection}
+    outcomes = {MANIFEST: machine.probed, INSPECTION: inspect(machine, catalog, recorder.source).inspection}
     nodes = recorder.nodes | {path: Node("file", msgspec.json.encode(value)) for path, value in outcomes.items()}
     return redact(catalog, nodes, recorder.source)

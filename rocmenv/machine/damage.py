@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from rocmenv.environments.record import Scope
+from rocmenv.formats.record import Scope
 
 
 class Damage(msgspec.Struct, frozen=True, kw_only=True):

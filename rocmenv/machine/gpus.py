@@ -7,7 +7,7 @@ import msgspec
 from rocmenv.catalog.gpus import Chip, Target
 from rocmenv.catalog.model import Catalog
 from rocmenv.machine import kfd, pci
-from rocmenv.machine.model import Gpu, Manifest
+from rocmenv.machine.model import Gpu, ProbeResults
 from rocmenv.machine.root import Root
 from rocmenv.machine.text import only_lines
 
@@ -30,9 +30,9 @@ def read_gpus(root: Root, catalog: Catalog) -> tuple[Gpu, ...]:
     )
 
 
-def as_seen_by_guest(root: Root, gpus: tuple[Gpu, ...], manifest: Manifest) -> tuple[Gpu, ...]:
+def as_seen_by_guest(root: Root, gpus: tuple[Gpu, ...], probed: ProbeResults) -> tuple[Gpu, ...]:
     """Notes the devices that each card lacks. A container's /sys shows every card of its host, passed in or not."""
-    present = {*manifest.devices, *(f"/dev/dri/{name}" for name in root.names("/dev/dri"))}
+    present = {*probed.devices, *(f"/dev/dri/{name}" for name in root.names("/dev/dri"))}
     present |= set(filter(root.exists, ("/dev/kfd", "/dev/null")))
     # Every /dev has something of these, so this one was not captured.
     if not present:

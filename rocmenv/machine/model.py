@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from rocmenv.environments.record import Environment, Scope
+from rocmenv.formats.journal import Journal
+from rocmenv.formats.record import Environment, Scope
 from rocmenv.machine.damage import Damage
-from rocmenv.machine.journal import Journal
 from rocmenv.versions import Version
 
 # dpkg's words for a package that is ready for use.
@@ -174,7 +174,7 @@ class Space(Facts, frozen=True, kw_only=True):
     free_mb: int
 
 
-class Manifest(Facts, frozen=True, kw_only=True):
+class ProbeResults(Facts, frozen=True, kw_only=True):
     """What files cannot tell. The defaults describe a user who has sudo, on a machine with room."""
 
     format: int = 1
@@ -226,7 +226,7 @@ class Machine(Facts, frozen=True, kw_only=True):
     own_files: dict[str, str] = {}
     # The text of the archive's source in the tree of each machine-wide container, by path.
     image_sources: dict[str, str] = {}
-    manifest: Manifest = Manifest()
+    probed: ProbeResults = ProbeResults()
     environments: tuple[Environment, ...] = ()
     journals: dict[Scope, Journal] = {}
     damage: tuple[Damage, ...] = ()

@@ -16,7 +16,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from rocmenv.environments import container, container_docker, container_podman
+from rocmenv.environments.container import command as container
+from rocmenv.environments.container import docker as container_docker
+from rocmenv.environments.container import podman
 from rocmenv.environments.select import is_present
 from rocmenv.environments.store import read_records, store_directory
 from rocmenv.environments.venvs import venv_fault
@@ -34,7 +36,7 @@ CONTAINERD_ROOT = "/var/lib/containerd"
 Fields = dict[str, Any]
 
 
-def manifest_fields() -> Fields:
+def probe_fields() -> Fields:
     is_root = os.geteuid() == 0
     status = _process_status("self")
     account = _account()
@@ -57,7 +59,7 @@ def manifest_fields() -> Fields:
         "containers_blocked": None if "docker" in engines else _why_no_containers(status),
         "engines": engines,
         **docker,
-        "podman_setting": not is_root and os.path.exists(container_podman.overlay_setting()),
+        "podman_setting": not is_root and os.path.exists(podman.overlay_setting()),
         "namespaces_restricted": _namespaces_restricted(),
         "missing_images": container.missing_images(records),
         "missing_prefixes": tuple(
@@ -159,7 +161,7 @@ def _acl_admits(path: str, kind: int, number: int) -> bool:
 
 
 def _docker() -> tuple[Fields, str | None]:
-    """The manifest's fields on Docker and, if it can serve, the directory of its images."""
+    """The probe's fields on Docker and, if it can serve, the directory of its images."""
     if not container_docker.is_usable():
         return {"docker_blocked": container_docker.why_elsewhere()}, None
     answer = _run("docker", "info", f"--format={container_docker.INFO_FORMAT}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from rocmenv.environments.container import engine_here
+from rocmenv.environments.container.command import engine_here
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.variables import ACTIVE
 

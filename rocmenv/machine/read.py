@@ -13,7 +13,7 @@ from rocmenv.machine.firmware import read_firmware
 from rocmenv.machine.gpus import as_seen_by_guest, read_gpus
 from rocmenv.machine.kernels import running_release
 from rocmenv.machine.locate import open_root
-from rocmenv.machine.model import Apt, Machine, Manifest
+from rocmenv.machine.model import Apt, Machine, ProbeResults
 from rocmenv.machine.root import Root
 from rocmenv.machine.sources import find_archive, read_sources
 from rocmenv.machine.system import read_system
@@ -28,7 +28,7 @@ def read_machine(catalog: Catalog, root: str | None = None) -> Machine:
 
 
 def read_root(catalog: Catalog, root: Root) -> Machine:
-    machine = read_host(catalog, root, probe.manifest_fields)
+    machine = read_host(catalog, root, probe.probe_fields)
     sources = read_sources(root, machine.system.architecture)
     base = machine.system.base
     archive = find_archive(root, sources, base, catalog.systems[base]) if base else None
@@ -36,7 +36,7 @@ def read_root(catalog: Catalog, root: Root) -> Machine:
         machine,
         system=msgspec.structs.replace(machine.system, suite=archive.suite if archive else base),
         apt=msgspec.structs.replace(machine.apt, sources=sources, archive=archive),
-        **stores.read_stores(root, machine.manifest)._asdict(),
+        **stores.read_stores(root, machine.probed)._asdict(),
     )
 
 
@@ -45,20 +45,20 @@ def read_host(catalog: Catalog, root: Root, ask: Callable[[], probe.Fields] = pr
 
     `ask` probes a live computer.
     """
-    manifest = msgspec.convert(ask(), Manifest) if root.live else stores.read_manifest(root)
+    probed = msgspec.convert(ask(), ProbeResults) if root.live else stores.read_probe_results(root)
     database = Database(root)
     apt = Apt(packages=database.packages(), unfinished=database.unfinished())
     system = read_system(root, catalog, apt, database.architecture, running_release(root))
     boot = read_boot(root, system, apt)
     gpus = read_gpus(root, catalog)
     return Machine(
-        gpus=as_seen_by_guest(root, gpus, manifest) if system.in_container else gpus,
+        gpus=as_seen_by_guest(root, gpus, probed) if system.in_container else gpus,
         system=system,
         boot=boot,
         firmware=read_firmware(root, catalog, boot),
         apt=apt,
         groups=_read_groups(root),
-        manifest=manifest,
+        probed=probed,
     )
 
 

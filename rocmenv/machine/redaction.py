@@ -62,7 +62,7 @@ def redact(catalog: Catalog, nodes: Nodes, source: Root) -> Redacted:
 def _names(source: Root, machine: InspectedMachine) -> dict[str, str]:
     """What to put in place of each user name and host name."""
     accounts = re.findall(r"(?m)^([^:\n]+):[^:\n]*:(\d{1,10}):", source.text("/etc/passwd"))
-    users = [machine.manifest.account.name] if machine.manifest.account else []
+    users = [machine.probed.account.name] if machine.probed.account else []
     users += [name for name, uid in accounts if int(uid) in PERSONAL_IDS]
     runs = [run for journal in machine.journals.values() for run in journal.runs]
     users += [user for run in runs for user in (*run.memberships, *run.left_groups)]
@@ -80,10 +80,10 @@ def _names(source: Root, machine: InspectedMachine) -> dict[str, str]:
 
 def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> Nodes:
     """Groups outside the system's range are named after people or their organisation."""
-    manifest = machine.manifest
-    needed = {device.group for device in manifest.devices.values()}
+    probed = machine.probed
+    needed = {device.group for device in probed.devices.values()}
     groups = {name: gid for name, gid in machine.groups.items() if gid not in PERSONAL_IDS or name in needed}
-    if account := manifest.account:
+    if account := probed.account:
         account = replace(
             account,
             name=names[account.name],
@@ -92,8 +92,8 @@ def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> 
         )
     root = MemoryRoot("", nodes)
     # Without links on the way, a store's path is rewritten alike in the manifest and among the files.
-    stores = {scope: root.resolve(path) or path for scope, path in manifest.stores.items()}
-    changed = {MANIFEST: _json_file(replace(manifest, account=account, stores=stores))}
+    stores = {scope: root.resolve(path) or path for scope, path in probed.stores.items()}
+    changed = {MANIFEST: _json_file(replace(probed, account=account, stores=stores))}
     if path := root.resolve("/etc/group"):
         changed[path] = Node("file", "".join(f"{name}:x:{gid}:\n" for name, gid in groups.items()).encode())
     for scope, journal in machine.journals.items():
@@ -105,7 +105,7 @@ def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> 
             )
             for run in journal.runs[-KEPT_RUNS:]
         )
-        if path := root.resolve(f"{manifest.stores[scope]}/journal.json"):
+        if path := root.resolve(f"{probed.stores[scope]}/journal.json"):
             changed[path] = _json_file(replace(journal, runs=runs))
     return changed
 

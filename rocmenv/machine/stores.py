@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from rocmenv.environments.external import external_records
-from rocmenv.environments.pins import LARGEST_PIN, name_on
-from rocmenv.environments.record import Environment, Scope
+from rocmenv.environments.selection_file import LARGEST_PIN, name_on
 from rocmenv.environments.store import FORMAT, MACHINE_STORE, checked_record, is_name
 from rocmenv.errors import InputError, RefusedError
+from rocmenv.formats.journal import Journal, Run
+from rocmenv.formats.record import Environment, Scope
 from rocmenv.machine.damage import Damage
-from rocmenv.machine.journal import Journal, Run
-from rocmenv.machine.model import Manifest
+from rocmenv.machine.model import ProbeResults
 from rocmenv.machine.root import CAPTURE_HINT, MAX_FILE_MB, Root
 from rocmenv.passwords import PRIVATE
 from rocmenv.textfile import decode
@@ -49,19 +49,19 @@ class _DamagedError(Exception):
     pass
 
 
-def read_manifest(root: Root) -> Manifest:
-    manifest = load_state(root, MANIFEST, Manifest) or Manifest()
-    return manifest if manifest.stores else msgspec.structs.replace(manifest, stores={"machine": MACHINE_STORE})
+def read_probe_results(root: Root) -> ProbeResults:
+    probed = load_state(root, MANIFEST, ProbeResults) or ProbeResults()
+    return probed if probed.stores else msgspec.structs.replace(probed, stores={"machine": MACHINE_STORE})
 
 
-def read_stores(root: Root, manifest: Manifest) -> Stores:
+def read_stores(root: Root, probed: ProbeResults) -> Stores:
     """Reads all that is sound, and names the rest. A damaged record is made up for by the journal's copy of it."""
     journals: dict[Scope, Journal] = {}
     recorded: dict[Scope, list[Environment]] = {"user": [], "machine": []}
     damage: list[Damage] = []
-    for scope, directory in manifest.stores.items():
+    for scope, directory in probed.stores.items():
         store = _Store(root, scope, directory)
-        store.check_directories(manifest)
+        store.check_directories(probed)
         if journal := store.journal():
             journals[scope] = journal
         recorded[scope] += store.records(journal)
@@ -107,10 +107,10 @@ class _Store:
         self._directory = directory
         self.damage: list[Damage] = []
 
-    def check_directories(self, manifest: Manifest) -> None:
+    def check_directories(self, probed: ProbeResults) -> None:
         """Whoever may not enter the machine's store would take it for an empty one."""
         for path in (self._directory, f"{self._directory}/environments"):
-            if path in manifest.private_files:
+            if path in probed.private_files:
                 self._note("directory", path, "only root may read it")
 
     def journal(self) -> Journal | None:

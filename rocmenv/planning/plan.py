@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from rocmenv.catalog.base import Size
-from rocmenv.environments.record import Environment, Scope
+from rocmenv.formats.record import Environment, Scope
 
 Severity = Literal["error", "warning", "info"]
 DriverInUse = Literal["in-tree", "dkms", "none"]
@@ -31,7 +31,7 @@ class Step(msgspec.Struct, frozen=True, kw_only=True, tag_field="role"):
     reason: str
     scope: Scope = "machine"
     size: Size | None = None
-    # The key of `Manifest.space` that `size.disk_mb` is taken from.
+    # The key of `ProbeResults.space` that `size.disk_mb` is taken from.
     lands_in: str = "usr"
     # More room that it needs there only while it runs.
     scratch_mb: int = 0

@@ -7,8 +7,8 @@ import msgspec
 from rocmenv.catalog.base import Channel, KindName, Usecase
 from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.systems import SystemProfile
-from rocmenv.environments.container_lock import Lock
-from rocmenv.environments.record import Scope
+from rocmenv.formats.lock import Lock
+from rocmenv.formats.record import Scope
 from rocmenv.machine.model import Machine
 
 # "keep" neither installs AMD's driver nor removes it.
@@ -68,9 +68,8 @@ class Context(msgspec.Struct, frozen=True):
     @property
     def own_scope(self) -> Scope:
         """Where environments that need no root go."""
-        return "machine" if self.machine.manifest.privilege == "root" else "user"
+        return "machine" if self.machine.probed.privilege == "root" else "user"
 
-
-def asking(context: Context, **fields: object) -> Context:
-    """With these fields of the request changed."""
-    return msgspec.structs.replace(context, request=msgspec.structs.replace(context.request, **fields))
+    def with_request(self, **fields: object) -> "Context":
+        """A copy with these fields of the request changed."""
+        return msgspec.structs.replace(self, request=msgspec.structs.replace(self.request, **fields))

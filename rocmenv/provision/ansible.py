@@ -30,10 +30,10 @@ def ansible_playbook() -> Path:
 
 
 def run_job(job: dict[str, Any]) -> int:
-    """Applies `job["handover"]`, with the play's events on stdout."""
+    """Applies `job["input"]`, with the play's events on stdout."""
     os.umask(0o022)
     print(json.dumps({"event": "started"}), flush=True)
-    with contextlib.closing(Turn(job["handover"])) as turn:
+    with contextlib.closing(Turn(job["input"])) as turn:
         if not job["check"]:
             turn.wait()
         return _play(job, turn)
@@ -43,7 +43,7 @@ def _play(job: dict[str, Any], turn: Turn) -> int:
     playbooks = shipped_directory("playbooks")
     with tempfile.TemporaryDirectory(prefix="rocmenv-") as scratch:
         plan_file = Path(scratch, "plan.json")
-        plan_file.write_text(json.dumps(job["handover"]), encoding="utf-8")
+        plan_file.write_text(json.dumps(job["input"]), encoding="utf-8")
         # Ansible splits the interpreter's path at spaces, which a home directory may have.
         interpreter = Path(scratch, "python")
         interpreter.symlink_to(os.path.realpath(sys.executable))
@@ -90,10 +90,9 @@ def _environment(carried: dict[str, str], playbooks: Path, scratch: str) -> dict
         "PATH": f"{inherited.get('PATH', '/usr/bin')}:{ADMIN_PATH}",
         "LC_ALL": "C.UTF-8",
         "ANSIBLE_CONFIG": str(playbooks / "ansible.cfg"),
-        "ANSIBLE_STDOUT_CALLBACK": "rocmenv_events",
+        "ANSIBLE_STDOUT_CALLBACK": "rocmenv.core.events",
         "ANSIBLE_HOME": scratch,
         "ANSIBLE_REMOTE_TEMP": scratch,
-        "ANSIBLE_NO_TARGET_SYSLOG": "true",
     }
 
 

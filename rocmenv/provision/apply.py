@@ -22,8 +22,8 @@ from rocmenv.passwords import without_passwords
 from rocmenv.planning.plan import Plan, Step
 from rocmenv.provision.activity import listening
 from rocmenv.provision.ansible import ansible_playbook
-from rocmenv.provision.handover import handover
 from rocmenv.provision.locks import caller
+from rocmenv.provision.play_input import play_input
 
 # sudo drops these, and a machine behind a proxy reaches nothing without them.
 CARRIED_SUFFIXES = ("_PROXY", "_CA_BUNDLE")
@@ -48,14 +48,14 @@ def apply_plan(
     run_id = uuid.uuid4().hex
     batches = [list(steps) for _, steps in itertools.groupby(plan.steps, key=lambda step: step.scope)]
     # Keys are fetched here, before the first change.
-    handovers = [handover(plan, steps, run_id=run_id, store=store_directory(steps[0].scope)) for steps in batches]
+    inputs = [play_input(plan, steps, run_id=run_id, store=store_directory(steps[0].scope)) for steps in batches]
     with open_log(plan.action, check) as log, contextlib.ExitStack() as stack:
         to_terminal = stack.enter_context(listening(on_activity)) if on_activity else {}
         follower = _Follower(log, on_step)
-        for steps, data in zip(batches, handovers, strict=True):
+        for steps, data in zip(batches, inputs, strict=True):
             data["run"]["caller"] = caller()
             try:
-                _run_child({"handover": data, "environment": _carried() | to_terminal, "check": check}, steps, follower)
+                _run_child({"input": data, "environment": _carried() | to_terminal, "check": check}, steps, follower)
             finally:
                 on_step(None)
     return follower.notes

@@ -10,24 +10,24 @@ from pathlib import Path
 
 import msgspec
 
-from rocmenv.environments.bundle import Origin, write_bundle
-from rocmenv.environments.container_image import lock_for, saved
-from rocmenv.environments.container_lock import seal
-from rocmenv.environments.container_oci import write_oci_archive
-from rocmenv.environments.container_view import with_system_path
-from rocmenv.environments.record import Environment
+from rocmenv.environments.container.view import with_system_path
 from rocmenv.environments.variables import variables_of
 from rocmenv.errors import RefusedError, RocmenvError
+from rocmenv.formats.bundle import Origin, write_bundle
+from rocmenv.formats.lock import seal
+from rocmenv.formats.record import Environment
 from rocmenv.passwords import without_passwords
-from rocmenv.planning import recipe
-from rocmenv.planning.bundles import directories_of, packages_of
-from rocmenv.planning.checks import require_known_system
-from rocmenv.planning.mending import require_sound
-from rocmenv.planning.request import Context, asking
-from rocmenv.planning.workloads.steps import store_of
+from rocmenv.planning.commands.checks import require_known_system
+from rocmenv.planning.commands.import_ import directories_of, packages_of
+from rocmenv.planning.commands.mending import require_sound
+from rocmenv.planning.kinds import image as recipe
+from rocmenv.planning.request import Context
+from rocmenv.planning.workloads.changes import store_of
 from rocmenv.provision.gather import gather
+from rocmenv.provision.images import lock_for, saved
 from rocmenv.provision.keys import fetch_key
-from rocmenv.resources import shipped_directory
+from rocmenv.provision.oci import write_oci_archive
+from rocmenv.resources import collection_directory
 
 CONTAINERFILE = """\
 # ROCm {environment.rocm} ({environment.release}) for {targets}, as rocmenv builds it.
@@ -82,7 +82,7 @@ def export_oci_archive(environment: Environment, destination: Path) -> None:
 
 def export_directory(environment: Environment, destination: Path, context: Context) -> None:
     # The directory is made to be handed on.
-    context = asking(context, mirror=context.request.mirror and without_passwords(context.request.mirror))
+    context = context.with_request(mirror=context.request.mirror and without_passwords(context.request.mirror))
     lock = lock_for(environment)
     locked = msgspec.structs.replace(environment, details={"lock": msgspec.to_builtins(lock)})
     release = context.catalog.releases.get(environment.release)
@@ -100,7 +100,7 @@ def export_directory(environment: Environment, destination: Path, context: Conte
             labels=_instructions("LABEL", recipe.labels(locked)),
         ),
         "rocmenv.lock": seal(lock),
-        "recipe/build.sh": (shipped_directory("playbooks") / "roles/build_image/files/build.sh").read_text(),
+        "recipe/build.sh": (collection_directory() / "roles/build_image/files/build.sh").read_text(),
         **{f"recipe/{name}": text for name, text in recipe.recipe_files(locked, release, context).items()},
         **{f"recipe/root{path}": text for path, text in laid_over.items()},
     }

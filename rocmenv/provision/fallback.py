@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rocmenv.errors import RefusedError
 from rocmenv.planning.plan import Plan
-from rocmenv.planning.request import Context, asking
+from rocmenv.planning.request import Context
 
 Planner = Callable[[Context], Plan]
 
@@ -31,7 +31,7 @@ def reachable_plan(planner: Planner, context: Context) -> tuple[Plan, Context]:
 
 
 def avoiding(unavailable: dict[str, str], context: Context) -> Context:
-    return asking(context, unavailable=context.request.unavailable | unavailable)
+    return context.with_request(unavailable=context.request.unavailable | unavailable)
 
 
 def may_replace(plan: Plan, following: Plan, context: Context) -> bool:

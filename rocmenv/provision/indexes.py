@@ -12,8 +12,8 @@ from debian.deb822 import Packages
 from rocmenv.catalog.base import KindName
 from rocmenv.catalog.releases import Release, Repository
 from rocmenv.errors import RocmenvError
-from rocmenv.planning.packages import mirrored
-from rocmenv.planning.vendor import repository_for
+from rocmenv.planning.apt.packages import mirrored
+from rocmenv.planning.apt.vendor import repository_for
 from rocmenv.provision.download import DownloadError, download, in_background
 from rocmenv.provision.keys import fetch_key
 

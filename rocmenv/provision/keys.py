@@ -7,7 +7,7 @@ from rocmenv.catalog.releases import Key
 from rocmenv.errors import RefusedError
 from rocmenv.openpgp import armored, expired_on, split_keys
 from rocmenv.passwords import without_passwords
-from rocmenv.planning.packages import mirrored
+from rocmenv.planning.apt.packages import mirrored
 from rocmenv.provision.download import DownloadError, download
 
 ATTEMPTS = 3

@@ -20,9 +20,9 @@ REMOVING_ROLES = ("remove_images", "remove_packages", "mend_store")
 class Turn:
     """One play's locks. They end with the process, or when it is closed."""
 
-    def __init__(self, handover: dict[str, Any]) -> None:
-        self._run = handover["run"]
-        self._roles = [step["role"] for step in handover["steps"]]
+    def __init__(self, play_input: dict[str, Any]) -> None:
+        self._run = play_input["run"]
+        self._roles = [step["role"] for step in play_input["steps"]]
         self._held: dict[str, int] = {}
 
     def wait(self) -> None:

@@ -11,8 +11,8 @@ import msgspec
 
 from rocmenv.catalog.releases import Driver, Key, Release, Repository, Wheels
 from rocmenv.errors import RocmenvError
-from rocmenv.planning.packages import USECASES, names_for
-from rocmenv.planning.vendor import server_of
+from rocmenv.planning.apt.packages import USECASES, names_for
+from rocmenv.planning.apt.vendor import server_of
 from rocmenv.provision.download import DownloadError
 from rocmenv.provision.indexes import package_versions, release_file, wheel_versions
 from rocmenv.provision.keys import fetch_key

@@ -8,9 +8,9 @@ from rocmenv.catalog.base import KindName
 from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.releases import Release
 from rocmenv.machine.model import Machine
-from rocmenv.planning.lifecycle import rocm_part
+from rocmenv.planning.apt.vendor import server_of, source_urls
+from rocmenv.planning.kinds.lifecycle import rocm_part
 from rocmenv.planning.plan import Plan
-from rocmenv.planning.vendor import server_of, source_urls
 from rocmenv.versions import parse_version
 
 # How long a server may take, and how long before the others are asked too, so that their waits overlap.

@@ -1,10 +1,10 @@
 """Asks the servers of a plan's new workloads, before anything is changed, whether they answer."""
 
-from rocmenv.planning.packages import mirrored
+from rocmenv.planning.apt.packages import mirrored
+from rocmenv.planning.apt.vendor import server_of
 from rocmenv.planning.plan import Plan
 from rocmenv.planning.request import Context
-from rocmenv.planning.vendor import server_of
-from rocmenv.planning.workloads.fitting import addresses
+from rocmenv.planning.workloads.variants import addresses
 from rocmenv.provision.fallback import Planner, avoiding
 
 SECONDS = 8.0
@@ -12,7 +12,7 @@ SECONDS = 8.0
 REFUSALS = (403, 407, 502, 503, 504)
 
 
-def asking_servers(planner: Planner) -> Planner:
+def with_server_check(planner: Planner) -> Planner:
     """The planner, made to pass over builds whose server is out of reach."""
     faults: dict[str, str | None] = {}
 

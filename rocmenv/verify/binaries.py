@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from elftools.elf.structs import ELFStructs
 
-from rocmenv.verify.bundles import COMPRESSED, PLAIN, BundleReader, target_in
-from rocmenv.verify.span import Budget, DamagedError, Span
+from rocmenv.verify.byte_range import Budget, DamagedError, Span
+from rocmenv.verify.offload_bundles import COMPRESSED, PLAIN, BundleReader, target_in
 
 ELF = b"\x7fELF"
 ARCHIVE = b"!<arch>\n"

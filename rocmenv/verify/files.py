@@ -14,12 +14,12 @@ from collections.abc import Iterator, Mapping
 
 from rocmenv.errors import InputError
 from rocmenv.verify.binaries import ELF, MAGICS, read_code
-from rocmenv.verify.bundles import BundleReader
+from rocmenv.verify.byte_range import Budget, DamagedError, Span
 from rocmenv.verify.coverage import Holding, target_in_name
-from rocmenv.verify.holdings import holdings_of, holdings_with
+from rocmenv.verify.gpu_code import holdings_of, holdings_with
+from rocmenv.verify.offload_bundles import BundleReader
 from rocmenv.verify.profile import library_name, load_profile
 from rocmenv.verify.results import printable
-from rocmenv.verify.span import Budget, DamagedError, Span
 
 MAX_LISTED_FILES = 100_000
 MAX_WHEEL_BYTES = 32 << 30

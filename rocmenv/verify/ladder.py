@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from rocmenv.catalog.model import Catalog
-from rocmenv.environments.record import Environment
 from rocmenv.errors import RocmenvError
+from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.verify.coverage import Need
 from rocmenv.verify.libraries import check_code, resolve_libraries

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from rocmenv.verify.byte_range import DamagedError
 from rocmenv.verify.coverage import Holding, Need, code_rung
 from rocmenv.verify.files import LocalFiles
-from rocmenv.verify.holdings import Files, holdings_of
+from rocmenv.verify.gpu_code import Files, holdings_of
 from rocmenv.verify.profile import library_name, load_profile
 from rocmenv.verify.results import Rung, listed
-from rocmenv.verify.session import Outcome, Session
-from rocmenv.verify.span import DamagedError
+from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import Subject
 
 _LIST = 'for stem; do stat -L -c "%d:%i %n" -- "$stem".so "$stem".so.*; done 2>/dev/null'
@@ -86,7 +86,7 @@ def check_code(subject: Subject, session: Session, loaded: Mapping[str, str], ne
     return [code_rung(holdings, need, f"rocmenv install --gpu {need.card}") for need in needs]
 
 
-def _identities(listing: Outcome) -> dict[str, str]:
+def _identities(listing: CommandResult) -> dict[str, str]:
     """The device and inode behind each path."""
     entries = (line.partition(" ") for line in os.fsdecode(listing.stdout).splitlines())
     return {path: identity for identity, _, path in entries}
@@ -104,7 +104,7 @@ def _sonames(own: Mapping[str, str]) -> dict[str, str]:
     return {name: chosen[name] for name in load_profile().libraries if name in chosen}
 
 
-def _unresolved(soname: str, trace: Outcome) -> list[str]:
+def _unresolved(soname: str, trace: CommandResult) -> list[str]:
     missing = [line.split()[0] for line in trace.lines if line.endswith("=> not found")]
     problems = [f"{soname} needs {name}, which is not found" for name in missing]
     problems += [line for line in trace.lines + trace.complaints if re.search(r"version `.*' not found", line)]

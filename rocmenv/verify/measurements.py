@@ -10,9 +10,9 @@ from typing import Literal
 import msgspec
 
 from rocmenv.catalog.model import Catalog
-from rocmenv.environments.record import Environment
+from rocmenv.formats.record import Environment
 from rocmenv.resources import shipped_directory
-from rocmenv.verify.session import Outcome, Session
+from rocmenv.verify.session import CommandResult, Session
 
 PROMPT_TOKENS, GENERATED_TOKENS = 512, 128
 # Back ends round differently, which moves a perplexity by a little. A faulty kernel moves it by far more.
@@ -102,7 +102,7 @@ def _perplexity(session: Session, model: str, device: str, batch: int) -> tuple[
     return float(figures[-1]), ""
 
 
-def _timed(row: Measurement, outcome: Outcome) -> Measurement:
+def _timed(row: Measurement, outcome: CommandResult) -> Measurement:
     try:
         samples = [float(sample) for sample in json.loads(outcome.stdout)[0]["samples_ts"]]
     except (ValueError, LookupError, TypeError):
@@ -119,5 +119,5 @@ def _failed(row: Measurement, reason: str) -> Measurement:
     return msgspec.structs.replace(row, status="failed", note="; ".join(filter(None, (reason, row.note))))
 
 
-def _trouble(outcome: Outcome) -> str:
+def _trouble(outcome: CommandResult) -> str:
     return outcome.trouble(outcome.complaints or outcome.lines)

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 import msgspec
 
 from rocmenv.verify.binaries import read_code
+from rocmenv.verify.byte_range import DamagedError
 from rocmenv.verify.coverage import Need, match
 from rocmenv.verify.files import LocalFiles
 from rocmenv.verify.profile import DIRECTORY, Probe, load_profile
 from rocmenv.verify.results import Rung, Status, listed
 from rocmenv.verify.runtime import DOCTOR, Unit
-from rocmenv.verify.session import Outcome, Session
-from rocmenv.verify.span import DamagedError
+from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import Subject
 
 
-class Build(msgspec.Struct, frozen=True):
+class ProbeBuild(msgspec.Struct, frozen=True):
     program: str
     problem: str | None = None
     evidence: tuple[str, ...] = ()
@@ -30,7 +30,7 @@ class Workshop:
         self._subject = subject
         self._session = session
         self._targets = tuple(dict.fromkeys(map(self._target_for, needs)))
-        self._builds: dict[tuple[str, tuple[str, ...]], Build] = {}
+        self._builds: dict[tuple[str, tuple[str, ...]], ProbeBuild] = {}
         self._sources = shutil.copytree(DIRECTORY, session.directory / "sources", copy_function=shutil.copyfile)
 
     def try_compiler(self, need: Need) -> Rung:
@@ -56,17 +56,17 @@ class Workshop:
         """What the environment's own builds are for: a sibling where the runtime lends its code."""
         return match(self._subject.environment.build_targets, need) or need.processors[0]
 
-    def _build_for(self, probe: Probe, need: Need) -> Build:
+    def _build_for(self, probe: Probe, need: Need) -> ProbeBuild:
         """One target that the compiler does not know must not keep the other cards from being tried."""
         together = self._build(probe, self._targets)
         return self._build(probe, (self._target_for(need),)) if together.problem else together
 
-    def _build(self, probe: Probe, targets: tuple[str, ...]) -> Build:
+    def _build(self, probe: Probe, targets: tuple[str, ...]) -> ProbeBuild:
         if (probe.source, targets) not in self._builds:
             self._builds[probe.source, targets] = self._compile(probe, targets, f"./probe-{len(self._builds)}")
         return self._builds[probe.source, targets]
 
-    def _compile(self, probe: Probe, targets: tuple[str, ...], program: str) -> Build:
+    def _compile(self, probe: Probe, targets: tuple[str, ...], program: str) -> ProbeBuild:
         compiler, prefix = load_profile().compiler, self._subject.environment.prefix
         flags = [flag.replace("{prefix}", prefix) for flag in probe.flags]
         architectures = [f"--offload-arch={target}" for target in targets]
@@ -74,21 +74,23 @@ class Workshop:
         outcome = self._session.run([f"{prefix}/bin/{compiler}", *architectures, source, *flags, "-o", program])
         evidence = tuple(outcome.complaints[-10:])
         if outcome.status:
-            return Build(program, f"{compiler} {outcome.trouble(outcome.complaints)}", evidence)
+            return ProbeBuild(program, f"{compiler} {outcome.trouble(outcome.complaints)}", evidence)
         if probe.library:
             # Its kernels are the library's.
-            return Build(program)
+            return ProbeBuild(program)
         try:
             with LocalFiles().open(str(self._session.directory / program)) as span:
                 built = {target.split(":")[0] for bundle in read_code(span).bundles for target in bundle}
         except (OSError, DamagedError):
             built = set()
         if missing := [target for target in targets if target not in built]:
-            return Build(program, f"{compiler} reported success, but built no code for {listed(missing)}", evidence)
-        return Build(program)
+            return ProbeBuild(
+                program, f"{compiler} reported success, but built no code for {listed(missing)}", evidence
+            )
+        return ProbeBuild(program)
 
 
-def judge_run(probe: Probe, outcome: Outcome) -> tuple[Status, str]:
+def judge_run(probe: Probe, outcome: CommandResult) -> tuple[Status, str]:
     """Passing takes a clean end and a comparison for every size, since silence is what a broken library gives too."""
     if outcome.status:
         return "failed", f"the test of {probe.title} {outcome.trouble(outcome.complaints)}"

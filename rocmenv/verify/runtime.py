@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import msgspec
 
 from rocmenv.environments.activate import ALLOCATIONS
-from rocmenv.environments.gpus import VISIBLE, Card
+from rocmenv.environments.gpus import VISIBLE, VisibleCard
 from rocmenv.machine.model import Gpu
 from rocmenv.verify.profile import load_profile
 from rocmenv.verify.results import Rung, Status, listed
-from rocmenv.verify.session import Outcome, Session
+from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import HIP_FILTERS, Subject
 
 DOCTOR = "rocmenv doctor"
@@ -97,21 +97,21 @@ def _through_windows(subject: Subject, session: Session) -> list[Unit]:
     return units or [Unit(Rung("runtime", "failed", _why_unlisted(listing), DOCTOR, evidence=_said(listing)))]
 
 
-def _why_unlisted(listing: Outcome) -> str:
+def _why_unlisted(listing: CommandResult) -> str:
     lister, said = load_profile().lister, _said(listing)
     if listing.status:
         return f"{lister} {listing.trouble(said)}"
     return f"{lister} does not list it" + "".join(f": {line}" for line in said[-1:])
 
 
-def _said(listing: Outcome) -> tuple[str, ...]:
+def _said(listing: CommandResult) -> tuple[str, ...]:
     """What it printed, short of its tables."""
     if "HSA System Attributes" in listing.lines:
         return tuple(listing.complaints[-10:])
     return tuple((listing.lines + listing.complaints)[-10:])
 
 
-def _hidden(subject: Subject, card: Card) -> Unit:
+def _hidden(subject: Subject, card: VisibleCard) -> Unit:
     if not subject.is_for(card):
         return Unit(_about(card, "not-run", _not_for(subject), f"rocmenv install --gpu {card.target}"))
     names = [name for name in (HIP_FILTERS if card in subject.given else (VISIBLE,)) if name in subject.variables]
@@ -139,5 +139,5 @@ def _not_for(subject: Subject) -> str:
     return f"hidden, because {subject.environment.name} is made for {listed(subject.environment.targets)}"
 
 
-def _about(card: Card, status: Status, message: str, hint: str = "", evidence: tuple[str, ...] = ()) -> Rung:
+def _about(card: VisibleCard, status: Status, message: str, hint: str = "", evidence: tuple[str, ...] = ()) -> Rung:
     return Rung("runtime", status, message, hint, card.target, f"{card.slot}.0", evidence)

@@ -19,7 +19,7 @@ import msgspec
 from rocmenv.environments import store
 from rocmenv.environments.launch import command_for
 from rocmenv.errors import RocmenvError
-from rocmenv.verify.span import DamagedError, Span
+from rocmenv.verify.byte_range import DamagedError, Span
 
 MAX_OUTPUT_BYTES = 8 << 20
 # For an engine to start, and for the shell to answer after a command's own time is up.
@@ -35,7 +35,7 @@ ask() { timeout -s KILL "$@" </dev/null >out 2>err & job=$!; wait "$job"; echo "
 _ESCAPES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
-class Outcome(msgspec.Struct, frozen=True):
+class CommandResult(msgspec.Struct, frozen=True):
     status: int
     stdout: bytes
     stderr: bytes
@@ -68,11 +68,11 @@ class Session:
         self.directory = directory
         self.seconds = seconds
 
-    def run(self, argv: Sequence[str]) -> Outcome:
+    def run(self, argv: Sequence[str]) -> CommandResult:
         started = time.monotonic()
         status = self._send(f"ask {self.seconds} {shlex.join(argv)}")
         late = status == 128 + signal.SIGKILL and time.monotonic() - started >= self.seconds
-        return Outcome(status, self._take("out"), self._take("err"), self.seconds if late else None)
+        return CommandResult(status, self._take("out"), self._take("err"), self.seconds if late else None)
 
     def begin(self) -> None:
         if self._send(f"{_SETUP}cd {shlex.quote(str(self.directory))} || exit; ask 60 true"):

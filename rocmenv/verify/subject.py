@@ -9,11 +9,11 @@ from rocmenv.catalog.base import Usecase
 from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.releases import Release
 from rocmenv.environments.activate import OVERRIDE, Activation
-from rocmenv.environments.gpus import Card, made_for, read_cards
-from rocmenv.environments.record import Environment
+from rocmenv.environments.gpus import VisibleCard, made_for, read_cards
 from rocmenv.environments.store import Record
+from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
-from rocmenv.planning.packages import USECASES
+from rocmenv.planning.apt.packages import USECASES
 from rocmenv.verify.coverage import Need, need_of, overridden
 from rocmenv.verify.profile import load_profile
 from rocmenv.versions import parse_version
@@ -41,7 +41,7 @@ class Subject:
     def includes(self, usecase: Usecase | None) -> bool:
         return usecase is not None and USECASES.index(usecase) <= USECASES.index(self.environment.usecase)
 
-    def is_for(self, card: Card) -> bool:
+    def is_for(self, card: VisibleCard) -> bool:
         return bool(made_for(self.record, [card]))
 
     def card_targets(self) -> list[str]:
@@ -59,7 +59,7 @@ class Subject:
         modes = [xnack_mode(self.variables), *features] if not any("xnack" in each for each in features) else features
         return need_of(target, seen_as, modes, self.catalog, self.release, generic=generic)
 
-    def closed_devices(self, card: Card) -> list[str]:
+    def closed_devices(self, card: VisibleCard) -> list[str]:
         return [path for path in ("/dev/kfd", card.render_node) if not os.access(path, os.R_OK | os.W_OK)]
 
 
@@ -78,7 +78,7 @@ def _release_of(environment: Environment, machine: Machine, catalog: Catalog) ->
     )
 
 
-def _left_by_hip(cards: list[Card], environ: Mapping[str, str]) -> list[Card]:
+def _left_by_hip(cards: list[VisibleCard], environ: Mapping[str, str]) -> list[VisibleCard]:
     value = next((environ[name] for name in HIP_FILTERS if environ.get(name)), None)
     if value is None:
         return cards

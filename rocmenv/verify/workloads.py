@@ -8,16 +8,16 @@ import msgspec
 from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.workloads import Check, workload_directories
 from rocmenv.environments.launch import print_warning
-from rocmenv.environments.record import Environment
 from rocmenv.environments.store import store_directory
 from rocmenv.errors import InputError
+from rocmenv.formats.record import Environment
+from rocmenv.planning.workloads.placeholders import filled
 from rocmenv.planning.workloads.placement import paths_of
-from rocmenv.planning.workloads.texts import filled
 from rocmenv.verify.binaries import read_code
+from rocmenv.verify.byte_range import DamagedError
 from rocmenv.verify.coverage import match, need_of
 from rocmenv.verify.results import Rung
 from rocmenv.verify.session import Session, enter
-from rocmenv.verify.span import DamagedError
 
 # A framework's first start compiles kernels, or itself.
 SECONDS = 600

@@ -10,7 +10,7 @@ import time
 
 from tests.lab.host import Host
 from tests.lab.layers import DEBIAN_13
-from tests.lab.standin.server import dead_address
+from tests.standins.server import dead_address
 
 INSTALL = "rocmenv install --gpu gfx1030"
 

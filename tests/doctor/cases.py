@@ -1,6 +1,6 @@
 """A made-up machine for each way in which a cause shows in files, many of them after public bug reports."""
 
-from rocmenv.machine.journal import Journal
+from rocmenv.formats.journal import Journal
 from tests.doctor.patients import DRIVER_VERSION, HALF_CONFIGURED, Files
 from tests.machines import firmware_file
 from tests.planning.plans import install
@@ -320,7 +320,7 @@ CASES = {
         "error environment-broken None",
     ),
     "debian: a virtual environment for the earlier Python": (
-        lambda m: installed(navi(m).manifest(privilege="root"), kind="venv").manifest(
+        lambda m: installed(navi(m).probed(privilege="root"), kind="venv").probed(
             venv_faults={"machine/gfx1030": "has a virtual environment for Python 3.11, and Python is now 3.13"}
         ),
         "error environment-outdated None",

@@ -6,7 +6,7 @@ import tempfile
 
 from rocmenv.catalog.diagnosis import load_knowledge
 from rocmenv.doctor.diagnose import diagnose
-from rocmenv.doctor.findings import Patient
+from rocmenv.doctor.findings import Diagnosis
 from rocmenv.doctor.log import scan_log
 from rocmenv.doctor.repair import plan_repairs
 from rocmenv.machine.inspection.read import read_inspected
@@ -72,7 +72,7 @@ class Files(MachineFiles):
     def devices(self, *, accessible=False, group="render", groups=(), session=()):
         device = {"mode": 0o660, "group": group, "gid": 104, "accessible": accessible}
         account = ADA | {"groups": groups, "session_groups": session}
-        return self.manifest(account=account, devices=dict.fromkeys(["/dev/kfd", "/dev/dri/renderD128"], device))
+        return self.probed(account=account, devices=dict.fromkeys(["/dev/kfd", "/dev/dri/renderD128"], device))
 
     def cmdline(self, text):
         return self.write("/proc/cmdline", f"BOOT_IMAGE=/vmlinuz ro {text}\n")
@@ -81,14 +81,14 @@ class Files(MachineFiles):
         return read_inspected(self.catalog, open_root(str(self)))
 
     def findings(self, log=None):
-        sightings = None if log is None else scan(log)
-        return diagnose(self.inspected(), self.catalog, load_knowledge(), sightings)
+        log_matches = None if log is None else scan(log)
+        return diagnose(self.inspected(), self.catalog, load_knowledge(), log_matches)
 
     def problems(self):
         return {finding.id: finding for finding in self.findings() if finding.severity != "info"}
 
     def repairs(self, *only, remove=()):
-        return plan_repairs(Patient(self.inspected(), self.catalog, load_knowledge().landmarks), only, remove)
+        return plan_repairs(Diagnosis(self.inspected(), self.catalog, load_knowledge().landmarks), only, remove)
 
 
 def scan(log):

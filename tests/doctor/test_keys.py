@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from tests.doctor.patients import AMD, Files
-from tests.lab.standin.signing import SigningKey
 from tests.machines import shipped_catalog
+from tests.standins.signing import SigningKey
 
 KEY = "/etc/apt/keyrings/rocm.gpg"
 GOOD, EXPIRED = SigningKey(), SigningKey(expired=True)

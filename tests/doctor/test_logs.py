@@ -66,7 +66,7 @@ def test_a_doubtful_message_is_only_a_warning(cause, text):
 
 def test_every_message_is_tried():
     texts = [text for _, text in DECISIVE + OPEN + DOUBTFUL] + HARMLESS
-    assert {sighting.message for text in texts for sighting in scan(text)} == load_knowledge().messages.keys()
+    assert {log_match.message for text in texts for log_match in scan(text)} == load_knowledge().messages.keys()
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
@@ -104,20 +104,20 @@ def test_a_message_is_found_on_its_line_wherever_a_piece_ends(shift, end):
     lines = ["x" * 98] * (log_text.PIECE // (98 + len(end)) - 1)
     start = end.join(lines) + end
     text = start + "y" * (log_text.PIECE + shift - len(start) - len(end)) + end + FAULT + end
-    (sighting,) = scan(text)
-    assert (sighting.line, sighting.text) == (len(lines) + 2, FAULT)
+    (log_match,) = scan(text)
+    assert (log_match.line, log_match.text) == (len(lines) + 2, FAULT)
 
 
 def test_the_evidence_keeps_its_time():
     line = f"Dec 02 10:00:01 box app[77]: {FAULT}"
-    (sighting,) = scan(f"Dec 02 10:00:00 box app[77]: started\n{line}\n[    1.000000] done\n")
-    assert (sighting.line, sighting.text) == (2, line)
+    (log_match,) = scan(f"Dec 02 10:00:00 box app[77]: started\n{line}\n[    1.000000] done\n")
+    assert (log_match.line, log_match.text) == (2, line)
 
 
 def test_only_the_surroundings_are_shown_of_a_very_long_line():
-    (sighting,) = scan(f"{'a b ' * 300_000}{FAULT}{' c' * 300_000}")
-    assert "Memory access fault" in sighting.text
-    assert len(sighting.text) < 300
+    (log_match,) = scan(f"{'a b ' * 300_000}{FAULT}{' c' * 300_000}")
+    assert "Memory access fault" in log_match.text
+    assert len(log_match.text) < 300
 
 
 @pytest.mark.parametrize(("data", "hint"), [(gzip.compress(FAULT.encode()), "zcat"), (b"\x7fELF\2\1", "2>&1")])

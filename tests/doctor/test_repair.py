@@ -1,11 +1,11 @@
-"""What `doctor --fix` plans, and what a rollback makes of it. tests/lab/test_repair.py applies such plans."""
+"""What `doctor --fix` plans, and what a rollback makes of it. tests/integration/test_repair.py applies such plans."""
 
 import pytest
 
 from rocmenv.errors import RefusedError
-from rocmenv.planning.repairs import FAILED_DRIVER, SetAside
-from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.steps import InstallPackages, SetGroups
+from rocmenv.planning.commands.repairs import FAILED_DRIVER
+from rocmenv.planning.commands.rollback import plan_rollback
+from rocmenv.planning.steps import DeviceGroups, InstallPackages, SetAside
 from tests.doctor.patients import AMD, HALF_CONFIGURED, Files
 from tests.planning.plans import context, install, notes, packages, steps_of
 
@@ -91,7 +91,7 @@ def test_other_sources_in_the_same_file_stay(files):
 
 def test_people_and_services_join_the_groups(files):
     plan = files.service(member=False).devices().repairs()
-    assert {step.user: step.join for step in steps_of(plan, SetGroups)} == {
+    assert {step.user: step.join for step in steps_of(plan, DeviceGroups)} == {
         "ada": ("render", "video"),
         "ollama": ("render",),
     }
@@ -104,7 +104,7 @@ def test_missing_headers_are_installed(files):
 
 def test_it_is_refused_without_sudo(files):
     with pytest.raises(RefusedError, match="needs root"):
-        half_broken(files).manifest(privilege="none").repairs()
+        half_broken(files).probed(privilege="none").repairs()
 
 
 def test_an_interrupted_repair_still_rebuilds_the_initramfs(files):

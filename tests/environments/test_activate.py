@@ -163,7 +163,7 @@ def test_picking_never_reaches_past_the_environment_or_the_grant(wanted, environ
     [({}, [129, 130], None), ({VISIBLE: "2"}, [130], None), ({VISIBLE: "2,1"}, [129, 130], "1,0")],
 )
 def test_a_container_gets_only_its_cards_numbered_afresh(monkeypatch, own, minors, inside):
-    monkeypatch.setattr("rocmenv.environments.container.wrap", lambda *arguments: arguments)
+    monkeypatch.setattr("rocmenv.environments.container.command.wrap", lambda *arguments: arguments)
     (_, _, variables, nodes, _, _), outside = launch.command_for(
         record("c", "/opt/in", kind="container"), ["true"], own
     )

@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from rocmenv.environments.external import external_records
-from rocmenv.environments.record import Environment
+from rocmenv.formats.record import Environment
 from rocmenv.machine.root import DirectoryRoot
 from tests.machines import MachineFiles
 

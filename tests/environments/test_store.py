@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rocmenv.environments import quickjson, store
-from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
+from rocmenv.formats.record import Environment
 from tests.environments.world import install, record, record_path, write
 
 SOUND = record("bad", "/opt/x")

@@ -41,7 +41,7 @@ def conda(tmp_path):
 @pytest.fixture
 def inside(monkeypatch):
     """The variables that a command in BOX gets, and the warnings."""
-    monkeypatch.setattr("rocmenv.environments.container.wrap", lambda *arguments: arguments)
+    monkeypatch.setattr("rocmenv.environments.container.command.wrap", lambda *arguments: arguments)
 
     def run(program, environ):
         warnings = []

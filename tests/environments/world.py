@@ -79,7 +79,7 @@ def project(directory, name):
 def cards(*versions):
     """Cards in this order, from KFD's numbers for their targets: 100300 is gfx1030."""
     return [
-        gpus.Card(n, {"gfx_target_version": version, "drm_render_minor": 128 + n, "location_id": (3 + n) << 8})
+        gpus.VisibleCard(n, {"gfx_target_version": version, "drm_render_minor": 128 + n, "location_id": (3 + n) << 8})
         for n, version in enumerate(versions)
     ]
 

@@ -4,7 +4,7 @@ from unittest import mock
 
 from rocmenv.fleet import collector
 from rocmenv.fleet.survey import survey_host
-from rocmenv.fleet.wishes import read_wishes
+from rocmenv.fleet.variables import read_variables
 
 MANIFEST = {"privilege": "root", "stores": {"machine": "/var/lib/rocmenv"}}
 
@@ -12,10 +12,10 @@ MANIFEST = {"privilege": "root", "stores": {"machine": "/var/lib/rocmenv"}}
 class Visits:
     """The files are a directory's. The probe would ask this computer, so its answers are given."""
 
-    def __init__(self, files, people=None, manifest=MANIFEST):
+    def __init__(self, files, people=None, probed=MANIFEST):
         self.count = 0
         self._top = str(files)
-        self._probe = {"manifest_fields": lambda: manifest, "people_fields": lambda users, group: people or {}}
+        self._probe = {"probe_fields": lambda: probed, "people_fields": lambda users, group: people or {}}
 
     def __call__(self, questions):
         self.count += 1
@@ -25,7 +25,7 @@ class Visits:
 
 def wishes(directory=".", **variables):
     named = {f"rocmenv_{name}": value for name, value in variables.items()}
-    return read_wishes(named, named.get, str(directory))
+    return read_variables(named, named.get, str(directory))
 
 
 def survey(files, people=None, *, inspect=False, **variables):

@@ -1,18 +1,17 @@
 import msgspec
 import pytest
 
-from rocmenv.environments.container_lock import seal
 from rocmenv.errors import RefusedError, RocmenvError
-from rocmenv.fleet.command import HOME, LINK, STAMP, InstallCommand
+from rocmenv.fleet.command import STAMP
 from rocmenv.fleet.plan import NOTHING_TO_SERVE
 from rocmenv.fleet.rollout import require_turn
 from rocmenv.fleet.state import require_sound_boot
 from rocmenv.fleet.survey import outline, plan_as_diff
-from rocmenv.planning.access import GROUP_RULE
-from rocmenv.planning.engines import GrantDevices
-from rocmenv.planning.steps import SetGroups, WriteFiles
-from tests.environments.locks import LOCK
+from rocmenv.formats.lock import seal
+from rocmenv.planning.host.access import GROUP_RULE
+from rocmenv.planning.steps import COMMAND_HOME, COMMAND_LINK, ConfigFiles, DeviceAcl, DeviceGroups, InstallCommand
 from tests.fleet.hosts import survey
+from tests.formats.locks import LOCK
 from tests.machines import MachineFiles
 
 DISTRO = [{"channel": "distro", "usecase": "runtime"}]
@@ -66,21 +65,21 @@ def test_a_lock_pins_the_host(files, tmp_path):
 def test_users_join_only_the_groups_that_they_lack(files):
     people = {"groups_of": {"ada": ["video"], "bo": ["render", "video"]}}
     plan = survey(files, people, users=["ada", "bo", "cy"]).plan
-    assert [(step.user, step.join) for step in steps(plan, SetGroups)] == [("ada", ("render",))]
+    assert [(step.user, step.join) for step in steps(plan, DeviceGroups)] == [("ada", ("render",))]
     assert "there is no user cy on this host" in [note.message for note in plan.notes]
 
 
 def test_an_access_group_is_granted_by_number_now_and_at_each_boot(files):
     plan = survey(files, {"gid": 7001, "closed_devices": ["/dev/kfd"]}, access_group="gpu users").plan
-    assert [(step.devices, step.entries) for step in steps(plan, GrantDevices)] == [(("/dev/kfd",), "g:7001:rw")]
-    assert "setfacl -m g:7001:rw" in steps(plan, WriteFiles)[-1].files[GROUP_RULE]
+    assert [(step.devices, step.entries) for step in steps(plan, DeviceAcl)] == [(("/dev/kfd",), "g:7001:rw")]
+    assert "setfacl -m g:7001:rw" in steps(plan, ConfigFiles)[-1].files[GROUP_RULE]
     assert f"+++ {GROUP_RULE}" in plan_as_diff(plan, {})
     assert survey(files, access_group="nobody-has-it").refusal.code == "unknown-group"
 
 
 def test_the_command_is_sent_only_where_it_differs(files):
     (install,) = steps(survey(files).plan, InstallCommand)
-    files.write(STAMP, install.stamp).link(LINK, f"{HOME}/bin/rocmenv")
+    files.write(STAMP, install.stamp).link(COMMAND_LINK, f"{COMMAND_HOME}/bin/rocmenv")
     assert not steps(survey(files).plan, InstallCommand)
     assert steps(survey(files, command=False).plan, InstallCommand)[0].archives == ()
     assert steps(survey(files.write(STAMP, "older")).plan, InstallCommand) == [install]
@@ -97,7 +96,7 @@ def test_a_damaged_journal_fails_its_own_host_only(files):
 
 
 def test_somebody_elses_command_stays(files):
-    assert steps(survey(files.write(LINK, "#!/bin/sh")).plan, InstallCommand)[0].link is None
+    assert steps(survey(files.write(COMMAND_LINK, "#!/bin/sh")).plan, InstallCommand)[0].link is None
 
 
 def test_the_password_of_a_hosts_mirror_stays_in_its_steps(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 
 from rocmenv.errors import RocmenvError
 from rocmenv.fleet import remote
+from rocmenv.fleet.prefetch import WHOLE
 from rocmenv.fleet.remote import collector_archive, read_remotely
-from rocmenv.fleet.usual import WHOLE
 from rocmenv.machine.inspection.read import read_inspected
 from rocmenv.machine.locate import open_root
 from rocmenv.machine.read import read_root
@@ -21,7 +21,7 @@ from tests.machines import MachineFiles
 @pytest.fixture
 def files(tmp_path):
     files = MachineFiles(tmp_path, "bookworm").card("gfx1100", mes=0x83).card("gfx1036", driver=None)
-    files.dkms("zfs", built_for=["6.1.0-37-amd64"]).secure_boot().manifest(**MANIFEST)
+    files.dkms("zfs", built_for=["6.1.0-37-amd64"]).secure_boot().probed(**MANIFEST)
     files.write("etc/modprobe.d/odd [name]*.conf", b"# \xff\noptions amdgpu noretry=1\nblacklist amdgpu\n")
     files.write("srv/rocm/bin/hipcc").write("srv/rocm/.info/version", "6.4.1-83\n").link("opt/rocm-6.4.1", "/srv/rocm")
     return files.link("etc/apt/sources.list.d/loop.list", "loop.list")

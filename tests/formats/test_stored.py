@@ -14,10 +14,10 @@ import pytest
 
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.app import main
-from rocmenv.environments.bundle import verify_bundle
-from rocmenv.environments.container_lock import read_lock, seal
-from rocmenv.environments.record import Environment
-from rocmenv.planning.bundles import plan_import
+from rocmenv.formats.bundle import verify_bundle
+from rocmenv.formats.lock import read_lock, seal
+from rocmenv.formats.record import Environment
+from rocmenv.planning.commands.import_ import plan_import
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.workloads.placement import paths_of
 from tests.machines import MachineFiles
@@ -85,7 +85,7 @@ def test_the_lock_installs(samples, ask, tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_bundle_imports(samples, name, tmp_path):
-    files, path = MachineFiles(tmp_path).manifest(privilege="root"), str(samples / f"{name}.bundle")
+    files, path = MachineFiles(tmp_path).probed(privilege="root"), str(samples / f"{name}.bundle")
     manifest = verify_bundle(path)
     stored = json.loads((samples / f"machine/environments/{name}.json").read_text())
     assert holds(json.loads(msgspec.json.encode(manifest.environment)), stored | {"details": {}})

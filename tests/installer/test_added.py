@@ -8,8 +8,8 @@ import uv
 from rocmenv.installer.added import KEPT
 from rocmenv.installer.converge import BROUGHT, converge
 from rocmenv.installer.wheels import distributions
-from tests.lab.standin.wheels import _wheel
-from tests.lab.standin.workloads import MAIN_INDEX, VEGA_INDEX, StandInWithWorkloads
+from tests.standins.wheels import _wheel
+from tests.standins.workloads import MAIN_INDEX, VEGA_INDEX, StandInWithWorkloads
 
 pytestmark = pytest.mark.slow
 UV = uv.find_uv_bin()

@@ -12,8 +12,8 @@ import uv
 from rocmenv.catalog.recipes import Archive, Recipe, Source, WheelSet
 from rocmenv.installer.converge import converge
 from rocmenv.installer.running import InstallError
-from tests.lab.standin.debs import tar
-from tests.lab.standin.workloads import OLLAMA, VEGA_INDEX, StandInWithWorkloads
+from tests.standins.debs import tar
+from tests.standins.workloads import OLLAMA, VEGA_INDEX, StandInWithWorkloads
 
 TOOL = tar({"bin/tool": "#!/bin/sh\necho tool\n"})
 

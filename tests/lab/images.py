@@ -84,7 +84,11 @@ DEBIAN_12_IMAGE = DEBIAN_12_PODMAN.derive(
     "image",
     "acl",
     setup=_install_for_rx_580,
-    inputs=("playbooks/roles/build_image/*/*", "playbooks/plugins/*/rocmenv_b*", "rocmenv/planning/recipe.py"),
+    inputs=(
+        "playbooks/collections/ansible_collections/rocmenv/core/roles/build_image/*/*",
+        "playbooks/plugins/*/rocmenv_b*",
+        "rocmenv/planning/kinds/image.py",
+    ),
     cgroups="hybrid",
 )
 DEBIAN_12_DOCKER = DEBIAN_12_PODMAN.derive("docker", "docker.io", "docker-registry", setup=_admit_to_docker)

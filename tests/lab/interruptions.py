@@ -7,11 +7,11 @@ import time
 from dataclasses import dataclass, field
 
 from tests.lab import images
+from tests.lab.amd import BUILD_TOOLS_13, CARD, apt_state, pointed_at
 from tests.lab.images import DEBIAN_12_IMAGE
 from tests.lab.layers import DEBIAN_13
 from tests.lab.shell import USER
-from tests.lab.standin.hosts import BUILD_TOOLS_13, CARD, apt_state, pointed_at
-from tests.lab.standin.server import StandIn
+from tests.standins.server import StandIn
 
 DEBIANS_RUNTIME = "install --gpu gfx1030 --channel distro --usecase runtime --name debian --yes"
 # What a terminal, the out-of-memory killer and a power cut do. The last ends every process of the throwaway host,
@@ -34,7 +34,7 @@ def _install_runtime(host):
     host.run(f"rocmenv {DEBIANS_RUNTIME}")
 
 
-WITH_BYSTANDER = DEBIAN_13.derive("bystander", setup=_install_bystander, inputs=("rocmenv/environments/record.py",))
+WITH_BYSTANDER = DEBIAN_13.derive("bystander", setup=_install_bystander, inputs=("rocmenv/formats/record.py",))
 WITH_RUNTIME = WITH_BYSTANDER.derive("runtime", setup=_install_runtime)
 
 

@@ -45,7 +45,9 @@ class Debian(Layer):
 
     def venv(self):
         """rocmenv's dependencies for this system's Python, and an editable install of the checkout."""
-        declared = re.search(r"^dependencies = \[.*?^\]", (CHECKOUT / "pyproject.toml").read_text(), re.S | re.M)
+        declared = re.search(
+            r"^dependencies = \[.*?^\[tool\.ruff", (CHECKOUT / "pyproject.toml").read_text(), re.S | re.M
+        )
         return (
             cached(f"{self.suite}-venv", (declared[0], inspect.getsource(Debian._make_venv)), self._make_venv) / "venv"
         )
@@ -145,5 +147,5 @@ DEBIAN_13_PODMAN = DEBIAN_13.derive("podman", "podman", "crun", "runc", "uidmap"
 DEBIAN_13_ROCM = DEBIAN_13.derive(
     "rocm",
     setup=_install_rocm,
-    inputs=("profiles/releases/debian*", "rocmenv/environments/record.py", "rocmenv/machine/journal.py"),
+    inputs=("profiles/releases/debian*", "rocmenv/formats/record.py", "rocmenv/formats/journal.py"),
 )

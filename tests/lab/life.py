@@ -1,10 +1,10 @@
 """The stages of a machine's life: rocmenv installs on Debian 12, the owner makes changes, and upgrades to Debian 13."""
 
+from tests.lab.amd import pointed_at
 from tests.lab.bootable import GRUB_PROBE, kernels, pretend_booted
 from tests.lab.host import VENV
 from tests.lab.layers import DEBIAN_13
 from tests.lab.shell import USER
-from tests.lab.standin.hosts import pointed_at
 
 CARD = "--gpu gfx1100"
 # Debian 12's own ROCm has no code for gfx1100. It is the one that the upgrade replaces, so it gets another target.

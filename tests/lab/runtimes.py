@@ -3,7 +3,7 @@
 import json
 
 from rocmenv.catalog.load import load_catalog
-from rocmenv.planning.packages import names_for
+from rocmenv.planning.apt.packages import names_for
 from tests.lab import outside
 from tests.lab.layers import DEBIAN_12, DEBIAN_13_ROCM, Debian
 

@@ -4,7 +4,7 @@ import json
 
 from rocmenv.catalog.load import load_catalog
 from tests.lab.runtimes import DEBIAN_14
-from tests.lab.standin.server import SITE
+from tests.standins.server import SITE
 
 # ggml passes over a Vulkan device that is only the CPU, unless it is named.
 LAVAPIPE = {"GGML_VK_VISIBLE_DEVICES": "0"}
@@ -44,4 +44,4 @@ def _install_llama(host):
     host.install("mesa-drm-shim")
 
 
-FORKY_LLAMA = DEBIAN_14.derive("llama", setup=_install_llama, inputs=("rocmenv/environments/builds.py",))
+FORKY_LLAMA = DEBIAN_14.derive("llama", setup=_install_llama, inputs=("rocmenv/formats/record.py",))

@@ -1,6 +1,6 @@
 import pytest
 
-from rocmenv.machine.loader import EFI_VARIABLES, SYSTEMD_BOOT_VENDOR
+from rocmenv.machine.bootloader import EFI_VARIABLES, SYSTEMD_BOOT_VENDOR
 from rocmenv.machine.model import DkmsModule
 from tests.machines import MachineFiles
 

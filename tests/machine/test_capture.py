@@ -6,10 +6,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from rocmenv.environments.record import Environment
+from rocmenv.formats.journal import FileChange, Journal, Run
+from rocmenv.formats.record import Environment
 from rocmenv.machine.archive import pack_archive
 from rocmenv.machine.capture import Recorder, capture
-from rocmenv.machine.journal import FileChange, Journal, Run
 from rocmenv.machine.locate import open_root, sample_machines
 from rocmenv.machine.model import Account
 from rocmenv.machine.read import read_machine
@@ -67,7 +67,7 @@ def owned_by(files, user, host):
     )
     files.link("home", "srv/people")
     account = Account(name=user, uid=1000, groups=(user, "render", "physics"), session_groups=(user,))
-    files.manifest(account=account, stores={"machine": "/var/lib/rocmenv", "user": store})
+    files.probed(account=account, stores={"machine": "/var/lib/rocmenv", "user": store})
     run = Run(id="1", action="install", title="", time="", state="done", memberships={user: ("render",)})
     files.journal(Journal(reboot_after=BOOT_ID, runs=(run,)))
     environment = Environment(
@@ -105,7 +105,7 @@ def test_redaction_keeps_what_planning_needs_whatever_the_names(files, report, u
     assert (after.boot.running, after.boot.next) == (before.boot.running, before.boot.next)
     assert after.boot.default_is_fixed
     assert {"iommu=pt", "amdgpu.cwsr_enable=0"} < set(after.boot.command_line)
-    assert after.manifest.account == Account(name="user", uid=1000, groups=("render",))
+    assert after.probed.account == Account(name="user", uid=1000, groups=("render",))
     assert after.journals["machine"].runs[0].memberships == {"user": ("render",)}
     assert after.journals["machine"].reboot_after == after.boot.boot_id is not None
     assert [each.name for each in after.environments] == ["mine"]

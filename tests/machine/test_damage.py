@@ -13,12 +13,12 @@ from rocmenv.machine.capture import Recorder, capture
 from rocmenv.machine.locate import open_root
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import DirectoryRoot
-from rocmenv.planning.damage import MendStore
-from rocmenv.planning.install import plan_install
+from rocmenv.planning.commands.install import plan_install
+from rocmenv.planning.commands.restoring import plan_restoring
+from rocmenv.planning.commands.rollback import plan_rollback
+from rocmenv.planning.commands.uninstall import plan_uninstall
 from rocmenv.planning.request import Context, Request
-from rocmenv.planning.restoring import plan_restoring
-from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.uninstall import plan_uninstall
+from rocmenv.planning.steps import MendStore
 from tests.checkouts import CHECKOUT
 from tests.fleet.hosts import survey
 from tests.machines import MachineFiles
@@ -87,7 +87,7 @@ def test_a_journal_is_missing_only_where_there_has_been_one(files):
 
 
 def test_a_users_own_environment_does_without_the_machines_journal(files):
-    files.write(JOURNAL).manifest(stores={"machine": f"/{STORE}", "user": "/home/ada/store"})
+    files.write(JOURNAL).probed(stores={"machine": f"/{STORE}", "user": "/home/ada/store"})
     plan = plan_install(context(files, kind="venv", host=False, name="mine"))
     assert {step.scope for step in plan.steps} == {"user"}
     assert "store-damaged" in {note.id for note in plan.notes}

@@ -29,4 +29,4 @@ def test_space_for_images_is_measured_where_docker_keeps_them(tmp_path, monkeypa
     monkeypatch.setattr(probe, "CONTAINERD_ROOT", "containerd")
     monkeypatch.setattr(probe, "_space", lambda path: path)
 
-    assert probe.manifest_fields()["space"]["images"] == expected
+    assert probe.probe_fields()["space"]["images"] == expected

@@ -7,10 +7,10 @@ import tarfile
 import pytest
 
 from rocmenv.errors import InputError, RefusedError
+from rocmenv.formats.journal import Journal
 from rocmenv.machine import archive, root
-from rocmenv.machine.journal import Journal
 from rocmenv.machine.locate import sample_machines
-from rocmenv.machine.model import Manifest
+from rocmenv.machine.model import ProbeResults
 from rocmenv.machine.read import read_machine
 from tests.machines import MachineFiles, shipped_catalog
 
@@ -41,7 +41,7 @@ def packed(*members):
 def test_an_empty_directory_is_a_machine_of_which_nothing_is_known(tmp_path):
     machine = read(tmp_path)
     assert (machine.gpus, machine.system.base, machine.boot.running, machine.apt.packages) == ((), None, None, {})
-    assert machine.manifest == Manifest(stores={"machine": "/var/lib/rocmenv"})
+    assert machine.probed == ProbeResults(stores={"machine": "/var/lib/rocmenv"})
 
 
 @pytest.mark.parametrize("target", ["/usr/lib/mine", "../usr/lib/mine", "../../../../../../usr/lib/mine"])

@@ -11,11 +11,11 @@ from pathlib import Path
 from debian.debian_support import version_compare
 from msgspec.structs import replace
 
-from rocmenv.machine.loader import GRUB_FILE
+from rocmenv.machine.bootloader import GRUB_FILE
 from rocmenv.machine.model import Kernel, Package
-from rocmenv.planning.access import GROUPS
-from rocmenv.planning.kernel import kernel_order
-from rocmenv.planning.steps import SetGroups
+from rocmenv.planning.host.access import GROUPS
+from rocmenv.planning.host.kernel import kernel_order
+from rocmenv.planning.steps import DeviceGroups
 from rocmenv.versions import parse_version
 from tests.machines import MachineFiles
 from tests.planning.stores import Stores
@@ -98,12 +98,12 @@ class LivedIn(Stores):
             next=self.default_kernel(),
             grub_entries={kernel.release: kernel.release for kernel in kernels},
         )
-        account = replace(machine.manifest.account, groups=tuple(self.groups), session_groups=GROUPS)
+        account = replace(machine.probed.account, groups=tuple(self.groups), session_groups=GROUPS)
         machine = replace(
             machine,
             boot=boot,
             apt=replace(machine.apt, packages=dict(self.installed)),
-            manifest=replace(machine.manifest, account=account),
+            probed=replace(machine.probed, account=account),
         )
         return replace(context, machine=machine)
 
@@ -142,7 +142,7 @@ class LivedIn(Stores):
         return self.root / path.lstrip("/")
 
     def _take(self, step, run):
-        if not isinstance(step, SetGroups):
+        if not isinstance(step, DeviceGroups):
             super()._take(step, run)
             return
         for change, groups in (

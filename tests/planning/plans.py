@@ -3,9 +3,9 @@
 import pytest
 
 from rocmenv.errors import RocmenvError
-from rocmenv.planning.install import plan_install
+from rocmenv.planning.commands.install import plan_install
 from rocmenv.planning.request import Context, Request
-from rocmenv.planning.steps import InstallPackages, WriteFiles
+from rocmenv.planning.steps import ConfigFiles, InstallPackages
 
 NO_AMD = {f"https://{host}": "no answer" for host in ("repo.radeon.com", "repo.amd.com", "stable.repo.amd.com")}
 USER = {"name": "ada", "uid": 1000, "groups": ["ada"], "session_groups": ["ada"]}
@@ -45,5 +45,5 @@ def packages(plan, owner):
 def written(plan):
     """Every file that the plan writes, by path."""
     files = [step.package_set.files for step in steps_of(plan, InstallPackages)]
-    files += [step.files for step in steps_of(plan, WriteFiles)]
+    files += [step.files for step in steps_of(plan, ConfigFiles)]
     return {path: text for each in files for path, text in each.items()}

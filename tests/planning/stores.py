@@ -10,23 +10,33 @@ from msgspec.structs import replace
 
 from rocmenv.cli.changes import find_environment
 from rocmenv.environments.store import MACHINE_STORE
-from rocmenv.machine.journal import Journal
+from rocmenv.formats.journal import Journal
 from rocmenv.machine.model import Account, Package
-from rocmenv.planning.access import GROUPS
-from rocmenv.planning.activation import SetMachineDefault, plan_machine_default
-from rocmenv.planning.bundles import directories_of
-from rocmenv.planning.install import plan_install
-from rocmenv.planning.kinds.container import BuildImage, RemoveImages
-from rocmenv.planning.kinds.venv import InstallWheels, RemoveWheels
-from rocmenv.planning.request import Context, Request, asking
-from rocmenv.planning.rollback import plan_rollback
-from rocmenv.planning.steps import ClearStore, InstallPackages, RemovePackages, SaveRecord, SetGroups, WriteFiles
-from rocmenv.planning.uninstall import plan_uninstall
-from rocmenv.planning.uninstall_all import plan_uninstall_all
-from rocmenv.planning.upgrade import plan_upgrade
-from rocmenv.planning.workloads.changes import plan_add, plan_remove
-from rocmenv.planning.workloads.steps import SetWorkloads
-from rocmenv.provision.handover import handover
+from rocmenv.planning.commands.add_remove import plan_add, plan_remove
+from rocmenv.planning.commands.import_ import directories_of
+from rocmenv.planning.commands.install import plan_install
+from rocmenv.planning.commands.rollback import plan_rollback
+from rocmenv.planning.commands.uninstall import plan_uninstall
+from rocmenv.planning.commands.uninstall_all import plan_uninstall_all
+from rocmenv.planning.commands.upgrade import plan_upgrade
+from rocmenv.planning.host.access import GROUPS
+from rocmenv.planning.kinds.activation import plan_machine_default
+from rocmenv.planning.request import Context, Request
+from rocmenv.planning.steps import (
+    BuildImage,
+    ClearStore,
+    ConfigFiles,
+    DeviceGroups,
+    EnvironmentRecord,
+    InstallPackages,
+    InstallWheels,
+    MachineDefault,
+    RemoveImages,
+    RemovePackages,
+    RemoveWheels,
+    SetWorkloads,
+)
+from rocmenv.provision.play_input import play_input
 from tests.planning.plans import USER
 
 STORES = {"user": "/home/ada/.local/share/rocmenv", "machine": MACHINE_STORE}
@@ -54,9 +64,7 @@ class Stores:
         packages = dict.fromkeys(self.packages, Package(version="1", status="installed"))
         machine = replace(
             self.bare,
-            manifest=replace(
-                self.bare.manifest, privilege=privilege, account=account, stores=stores, engines=("podman",)
-            ),
+            probed=replace(self.bare.probed, privilege=privilege, account=account, stores=stores, engines=("podman",)),
             apt=replace(apt, packages=apt.packages | packages),
             own_files=dict(self.files),
             environments=tuple(each for scope in stores for each in self.records.values() if each.scope == scope),
@@ -67,14 +75,14 @@ class Stores:
     def plan(self, privilege, command, name="work", number=None, **request):
         context = self.context(privilege, **request)
         if command == "install":
-            return plan_install(asking(context, targets=("gfx1100",), name=name))
+            return plan_install(context.with_request(targets=("gfx1100",), name=name))
         if command == "rollback":
             return plan_rollback(context, number)
         if command == "uninstall --all":
             return plan_uninstall_all(context)
         environment = find_environment(name, context.machine)
         if command == "remove":
-            return plan_remove(environment, request["workloads"], asking(context, workloads=()))
+            return plan_remove(environment, request["workloads"], context.with_request(workloads=()))
         if command == "use":
             return plan_machine_default(environment, context.machine)
         return {"add": plan_add, "upgrade": plan_upgrade, "uninstall": plan_uninstall}[command](environment, context)
@@ -105,9 +113,9 @@ class Stores:
                 self._take(step, run)
             # Without their inputs, for which keys would be fetched.
             rest = [
-                SetGroups(summary=each.summary, reason="", scope=each.scope, user="") for each in plan.steps[number:]
+                DeviceGroups(summary=each.summary, reason="", scope=each.scope, user="") for each in plan.steps[number:]
             ]
-            data = handover(replace(plan, steps=tuple(rest)), rest[:1], run_id=run_id, store="")
+            data = play_input(replace(plan, steps=tuple(rest)), rest[:1], run_id=run_id, store="")
             self._finish(data, SimpleNamespace(run=run, data=self.journals[scope], save=self._save), False)
         return self
 
@@ -127,7 +135,7 @@ class Stores:
 
     def _take(self, step, run):
         match step:
-            case SaveRecord() if self.records.get((step.scope, step.name)) != step.record:
+            case EnvironmentRecord() if self.records.get((step.scope, step.name)) != step.record:
                 before = self.records.pop((step.scope, step.name), None)
                 run["records"].setdefault(step.name, {"before": before})["after"] = step.record
                 self.records |= {(step.scope, step.name): step.record} if step.record else {}
@@ -148,7 +156,7 @@ class Stores:
                 self._remove(step, run)
             case ClearStore():
                 run["cleared"] = {"cache": False}
-            case WriteFiles() | SetMachineDefault():
+            case ConfigFiles() | MachineDefault():
                 self._write(step.owner, step.files, run)
 
     def _introduce(self, owner, run):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.lab.standin.server import StandIn
+from tests.standins.server import StandIn
 
 
 @pytest.fixture

@@ -1,13 +1,9 @@
 """From a program's output in a step to the line on the terminal."""
 
-import runpy
-
 import pytest
+from ansible_collections.rocmenv.core.plugins.module_utils.activity import Activity
 
 from rocmenv.provision.activity import VARIABLE, listening
-from tests.checkouts import CHECKOUT
-
-Activity = runpy.run_path(str(CHECKOUT / "playbooks/plugins/module_utils/rocmenv_activity.py"))["Activity"]
 
 OUTPUT = {
     "Get:1 http://ada:secret@mirror.example/debian trixie InRelease [140 kB]": "Fetching package lists",

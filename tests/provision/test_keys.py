@@ -13,8 +13,8 @@ from rocmenv.errors import RefusedError
 from rocmenv.openpgp import armored, expired_on, split_keys
 from rocmenv.provision.download import _proxies
 from rocmenv.provision.keys import fetch_key
-from tests.lab.standin.server import dead_address, shared_key
-from tests.lab.standin.signing import SigningKey
+from tests.standins.server import dead_address, shared_key
+from tests.standins.signing import SigningKey
 
 URLS = ("https://repo.amd.com/rocm/packages-multi-arch/gpg/rocm.gpg", "https://repo.amd.com/rocm/packages/gpg/rocm.gpg")
 ARCHIVE_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")

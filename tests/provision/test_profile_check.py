@@ -9,7 +9,7 @@ from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.releases import Repository
 from rocmenv.cli.app import main
 from rocmenv.provision.profile_check import find_differences
-from tests.lab.standin.server import dead_address
+from tests.standins.server import dead_address
 
 
 def differences(*subjects):

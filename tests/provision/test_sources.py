@@ -2,9 +2,9 @@ import pytest
 
 from rocmenv.catalog.load import load_catalog
 from rocmenv.provision.sources import unreachable_sources
-from tests.lab.standin.server import dead_address
 from tests.machines import MachineFiles
 from tests.planning.plans import install, routes
+from tests.standins.server import dead_address
 
 
 @pytest.fixture

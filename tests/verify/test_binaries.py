@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rocmenv.verify import binaries, bundles
-from rocmenv.verify.span import DamagedError, Span
+from rocmenv.verify import binaries, offload_bundles
+from rocmenv.verify.byte_range import DamagedError, Span
 from tests.verify.binaries import archive, bundle, code_object, compressed, elf, library, padded
 
 TWO = bundle("gfx90a:xnack-", "gfx10-3-generic")
@@ -88,9 +88,9 @@ def test_only_the_tables_are_read():
         (b"CCOB\x04\x00\x01\x00" + bytes(40), "too new"),
         (b"CCOB\x03\x00\x01\x00" + bytes(40), "cut short or corrupt|not an offload bundle"),
         (compressed(compressed(TWO)), "not an offload bundle"),
-        (bundles.PLAIN + struct.pack("<Q", 2**63) + bytes(1 << 17), "limit of 65,536 bytes"),
-        (bundles.PLAIN + struct.pack("<QQQQ", 1, 0, 0, 2**62), "limit of 65,536 bytes"),
-        (bundle() * (bundles.MAX_BUNDLES + 1), "limit of 20,000 offload bundles"),
+        (offload_bundles.PLAIN + struct.pack("<Q", 2**63) + bytes(1 << 17), "limit of 65,536 bytes"),
+        (offload_bundles.PLAIN + struct.pack("<QQQQ", 1, 0, 0, 2**62), "limit of 65,536 bytes"),
+        (bundle() * (offload_bundles.MAX_BUNDLES + 1), "limit of 20,000 offload bundles"),
         (archive(*[b""] * (binaries.MAX_MEMBERS + 1)), "limit of 10,000 members"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -103,9 +103,9 @@ def test_a_broken_file_is_refused_with_the_reason(data, reason):
 @pytest.mark.parametrize(
     ("module", "limit", "data"),
     [
-        (bundles, "MAX_ENTRIES", library(TWO, TWO)),
-        (bundles, "MAX_PADDING_BYTES", library(TWO)),
-        (bundles, "MAX_EXPANDED_BYTES", compressed(TWO, 1)),
+        (offload_bundles, "MAX_ENTRIES", library(TWO, TWO)),
+        (offload_bundles, "MAX_PADDING_BYTES", library(TWO)),
+        (offload_bundles, "MAX_EXPANDED_BYTES", compressed(TWO, 1)),
         (binaries, "MAX_SECTIONS", archive(elf({}), elf({}), elf({}))),
         (binaries, "MAX_NAME_BYTES", library(TWO)),
     ],

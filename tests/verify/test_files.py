@@ -8,10 +8,10 @@ import zipfile
 import msgspec
 import pytest
 
-from rocmenv.cli import verify
 from rocmenv.cli.app import main
+from rocmenv.cli.commands import verify
 from rocmenv.errors import InputError
-from rocmenv.verify import bundles, files
+from rocmenv.verify import files, offload_bundles
 from tests.machines import MachineFiles
 from tests.verify.binaries import bundle, code_object, compressed, elf, library, wheel
 
@@ -133,7 +133,7 @@ def test_loose_code_objects_in_a_wheel_count_together(judge):
 
 
 def test_the_limits_on_bundles_hold_for_a_wheel_as_a_whole(judge, monkeypatch):
-    monkeypatch.setattr(bundles, "MAX_BUNDLES", 2)
+    monkeypatch.setattr(offload_bundles, "MAX_BUNDLES", 2)
     assert "limit of 2 offload bundles" in judge({f"{n}.so": RDNA2 for n in range(3)}, "gfx1030", name="a.whl")
 
 

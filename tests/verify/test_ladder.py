@@ -9,13 +9,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from rocmenv.cli.verify import after_install
+from rocmenv.cli.commands.verify import after_install
 from rocmenv.environments import launch
-from rocmenv.environments.gpus import Card
-from rocmenv.environments.record import Environment
+from rocmenv.environments.gpus import VisibleCard
+from rocmenv.formats.record import Environment
 from rocmenv.verify import subject
 from rocmenv.verify.files import LocalFiles
-from rocmenv.verify.holdings import holdings_of
+from rocmenv.verify.gpu_code import holdings_of
 from rocmenv.verify.ladder import climb
 from rocmenv.verify.results import Rung, overall, reached, summary
 from rocmenv.verify.session import enter
@@ -85,7 +85,7 @@ class Bench:
 
     def plug(self, *targets, seen_as=None):
         cards = [
-            Card(index, {"gfx_target_version": KFD_VERSIONS[target], "location_id": 3 + index << 8})
+            VisibleCard(index, {"gfx_target_version": KFD_VERSIONS[target], "location_id": 3 + index << 8})
             for index, target in enumerate(targets)
         ]
         for module in (subject, launch):

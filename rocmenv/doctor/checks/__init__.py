@@ -1,1 +1,1 @@
-"""Each module has `observe(patient)`, which yields the signs of the causes in its area."""
+"""Each module has `observe(diagnosis)`, which yields the signs of the causes in its area."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rocmenv.doctor.findings import Evidence, Observation, Patient, reinstalling, unsetting
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, reinstalling, unsetting
 from rocmenv.environments.sitewide import MODULE_DIRECTORY, MODULE_FAMILY
 from rocmenv.environments.toolchain import BACK_END
 from rocmenv.environments.variables import PLATFORM
@@ -11,18 +11,18 @@ from rocmenv.planning.plan import Severity
 CAUSE = "hipcc-for-nvidia"
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    hosted = [each for each in patient.machine.environments if each.prefix and each.kind != "container"]
-    settings = [each for each in patient.settings(PLATFORM) if each.scope != "service" and "$" not in each.value]
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    hosted = [each for each in diagnosis.machine.environments if each.prefix and each.kind != "container"]
+    settings = [each for each in diagnosis.settings(PLATFORM) if each.scope != "service" and "$" not in each.value]
     # With no AMD card, NVIDIA's may well be what is meant.
-    severity: Severity = "error" if patient.cards else "warning"
+    severity: Severity = "error" if diagnosis.cards else "warning"
     if settings and settings[-1].value not in (BACK_END[PLATFORM], "hcc") and any(each.external for each in hosted):
         for setting in (each for each in settings if each.value == settings[-1].value):
             yield unsetting(CAUSE, severity, setting, "so hipcc does not build for AMD")
-    for environment in (each for each in hosted if each.prefix in patient.inspection.drawn_to_nvcc):
+    for environment in (each for each in hosted if each.prefix in diagnosis.inspection.drawn_to_nvcc):
         hipcc = f"{environment.prefix}/bin/hipcc"
         modulefile = f"{MODULE_DIRECTORY}/{MODULE_FAMILY}/{environment.name}"
-        if PLATFORM not in patient.machine.own_files.get(modulefile, PLATFORM):
+        if PLATFORM not in diagnosis.machine.own_files.get(modulefile, PLATFORM):
             evidence = Evidence(f"it does not set {PLATFORM}, so hipcc takes CUDA's nvcc", modulefile)
             yield Observation(CAUSE, "warning", evidence, reinstalling(environment), ("root",))
         elif not settings:

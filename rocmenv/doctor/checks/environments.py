@@ -3,41 +3,41 @@
 import shlex
 from collections.abc import Iterator
 
-from rocmenv.doctor.findings import Evidence, Observation, Patient, reinstalling
-from rocmenv.environments.record import Environment
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, reinstalling
 from rocmenv.environments.venvs import LOST
-from rocmenv.planning.outdated import lost_packages, venv_fault, why_unpackaged
+from rocmenv.formats.record import Environment
+from rocmenv.planning.kinds.outdated import lost_packages, venv_fault, why_unpackaged
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    for each in (each for each in patient.machine.environments if not each.external):
-        fault = venv_fault(each, patient.machine)
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    for each in (each for each in diagnosis.machine.environments if not each.external):
+        fault = venv_fault(each, diagnosis.machine)
         if fault:
             cause = "environment-broken" if fault == LOST else "environment-outdated"
             yield Observation(cause, "error", Evidence(f"{each.name} {fault}"), reinstalling(each))
-        if reason := why_unpackaged(each, patient.context):
-            yield _unpackaged(each, reason, patient)
-        if gone := _missing_parts(each, patient, venv_is_judged=bool(fault)):
+        if reason := why_unpackaged(each, diagnosis.context):
+            yield _unpackaged(each, reason, diagnosis)
+        if gone := _missing_parts(each, diagnosis, venv_is_judged=bool(fault)):
             evidence = Evidence(f"{each.name} lacks {', '.join(gone)}")
             yield Observation("environment-broken", "error", evidence, reinstalling(each))
 
 
-def _unpackaged(environment: Environment, reason: str, patient: Patient) -> Observation:
+def _unpackaged(environment: Environment, reason: str, diagnosis: Diagnosis) -> Observation:
     """AMD's packages may go on working. The distribution's have been replaced, so the record is no longer true."""
     evidence = Evidence(f"{environment.name} {reason}")
-    if environment.channel == "distro" or lost_packages(environment, patient.context):
+    if environment.channel == "distro" or lost_packages(environment, diagnosis.context):
         return Observation("environment-outdated", "error", evidence, reinstalling(environment))
     return Observation("environment-outdated", "warning", evidence, f"rocmenv upgrade {shlex.quote(environment.name)}")
 
 
-def _missing_parts(environment: Environment, patient: Patient, *, venv_is_judged: bool) -> list[str]:
-    machine = patient.machine
+def _missing_parts(environment: Environment, diagnosis: Diagnosis, *, venv_is_judged: bool) -> list[str]:
+    machine = diagnosis.machine
     if environment.kind == "container":
-        return [image for image in machine.manifest.missing_images if image == environment.details.get("image")]
+        return [image for image in machine.probed.missing_images if image == environment.details.get("image")]
     needed = list(environment.packages) if environment.kind == "system" else []
     needed += [name for build in environment.builds.values() for name in build.packages]
     gone = [name for name in dict.fromkeys(needed) if name not in machine.apt.packages]
-    prefixes = {tree.prefix for tree in patient.inspection.trees}
+    prefixes = {tree.prefix for tree in diagnosis.inspection.trees}
     if environment.kind == "venv" and environment.prefix not in ("", *prefixes) and not venv_is_judged:
         gone.append(environment.prefix)
     return gone

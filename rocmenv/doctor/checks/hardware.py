@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import msgspec
 
 from rocmenv.doctor.checks.driver import runs_on_dkms
-from rocmenv.doctor.findings import Evidence, Observation, Patient
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation
 from rocmenv.machine.model import Gpu, Kernel
 from rocmenv.machine.pci import DEVICES
-from rocmenv.planning.cards import PASSTHROUGH_DRIVER, Card, is_withheld, present_cards, why_no_rocm
-from rocmenv.planning.host import reboot_pending
+from rocmenv.planning.host.layer import reboot_pending
 from rocmenv.planning.plan import Note, Severity
-from rocmenv.planning.suitability import (
+from rocmenv.planning.rules.cards import PASSTHROUGH_DRIVER, Card, is_withheld, present_cards, why_no_rocm
+from rocmenv.planning.rules.suitability import (
     KERNEL_OLD,
     NO_DRIVER,
     FirmwareSet,
@@ -40,19 +40,19 @@ class _LoadedFirmware(msgspec.Struct, frozen=True):
         return self.card.gpu.loaded_mes if self.card.gpu and is_scheduler else None
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
-    yield from _unusable_gpus(patient)
-    for card in patient.cards:
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
+    yield from _unusable_gpus(diagnosis)
+    for card in diagnosis.cards:
         assert card.gpu
         yield from (Observation("known-fault", "info", Evidence(note.message)) for note in standing_notes(card.target))
-        if not runs_on_dkms(patient):
-            yield from _kernel(card, patient)
-        if patient.is_host:
-            yield from _firmware(card, card.gpu, patient)
-            yield from _slot(card.gpu, patient)
-    if patient.is_host:
-        yield from _iommu(patient)
+        if not runs_on_dkms(diagnosis):
+            yield from _kernel(card, diagnosis)
+        if diagnosis.is_host:
+            yield from _firmware(card, card.gpu, diagnosis)
+            yield from _slot(card.gpu, diagnosis)
+    if diagnosis.is_host:
+        yield from _iommu(diagnosis)
     if reboot_pending(machine):
         yield Observation(
             "reboot-due", "info", Evidence("rocmenv changed what boots, and the machine has not rebooted")
@@ -64,28 +64,28 @@ def fault_severity(note: Note) -> Severity:
     return "error" if note.severity == "error" else "info"
 
 
-def _unusable_gpus(patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def _unusable_gpus(diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     # Beside a card that works, one that cannot is only a display adapter.
-    severity: Severity = "info" if patient.cards else "error"
-    for card in present_cards(machine, patient.catalog):
-        if reason := why_no_rocm(card, patient.catalog):
+    severity: Severity = "info" if diagnosis.cards else "error"
+    for card in present_cards(machine, diagnosis.catalog):
+        if reason := why_no_rocm(card, diagnosis.catalog):
             yield Observation("no-rocm", severity, Evidence(reason), f"rocmenv profiles {card.target.name}")
     for gpu in machine.gpus:
-        if gpu.driver == PASSTHROUGH_DRIVER and not patient.cards:
+        if gpu.driver == PASSTHROUGH_DRIVER and not diagnosis.cards:
             yield Observation("no-gpu", "info", Evidence(f"{gpu.name} is kept for a virtual machine", _path(gpu)))
         elif is_withheld(gpu, machine) and "/dev/kfd" not in gpu.missing_devices:
             evidence = Evidence(f"the host's {gpu.name} was not given to this container", gpu.missing_devices[-1])
             yield Observation("container-device-access", "info", evidence)
         elif gpu.target is None and gpu.driver != PASSTHROUGH_DRIVER:
             evidence = Evidence(f"{gpu.name} has driver {gpu.driver or 'none'}", _path(gpu))
-            yield Observation("gpu-unknown", "info" if patient.cards else "warning", evidence)
+            yield Observation("gpu-unknown", "info" if diagnosis.cards else "warning", evidence)
     if not machine.gpus and not machine.system.wsl:
         yield Observation("no-gpu", "info", Evidence("no display adapter or accelerator is AMD's", DEVICES))
 
 
-def _kernel(card: Card, patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def _kernel(card: Card, diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     running, coming = machine.boot.running, machine.boot.next
     now = kernel_notes(card.target, running, machine)
     later = kernel_notes(card.target, coming, machine) if _differs(coming, running) else now
@@ -107,14 +107,14 @@ def _differs(coming: Kernel | None, running: Kernel | None) -> bool:
     return bool(coming and running and coming.release != running.release)
 
 
-def _firmware(card: Card, gpu: Gpu, patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def _firmware(card: Card, gpu: Gpu, diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     files = [machine.firmware[name] for chip in card.chips if (name := chip.firmware.mes_file) in machine.firmware]
-    on_disk = firmware_notes(card, installed_firmware(machine, patient.catalog))
+    on_disk = firmware_notes(card, installed_firmware(machine, diagnosis.catalog))
     for note in on_disk:
         if note.id == "firmware-missing":
             # A card that was taken has what it needs, if AMD's driver named the files or a copy left them all out.
-            if not gpu.kfd_nodes or (machine.firmware and not runs_on_dkms(patient)):
+            if not gpu.kfd_nodes or (machine.firmware and not runs_on_dkms(diagnosis)):
                 yield Observation(note.id, note.severity, Evidence(note.message, "/lib/firmware/amdgpu"), fixable=True)
         elif note.id == "pcie-atomics":
             yield Observation(note.id, "error", Evidence(note.message, _path(gpu)))
@@ -135,8 +135,8 @@ def _firmware(card: Card, gpu: Gpu, patient: Patient) -> Iterator[Observation]:
             yield Observation("firmware-bad", fault_severity(note), evidence, remedy)
 
 
-def _slot(gpu: Gpu, patient: Patient) -> Iterator[Observation]:
-    slot = patient.inspection.slots.get(gpu.pci_address)
+def _slot(gpu: Gpu, diagnosis: Diagnosis) -> Iterator[Observation]:
+    slot = diagnosis.inspection.slots.get(gpu.pci_address)
     if slot and slot.has_address_space is False and not gpu.kfd_nodes:
         evidence = Evidence(f"the memory of {gpu.name} was given no address", f"{_path(gpu)}/resource", 1)
         yield Observation("platform-config", "error", evidence, "sudo systemctl reboot --firmware-setup")
@@ -147,10 +147,10 @@ def _slot(gpu: Gpu, patient: Patient) -> Iterator[Observation]:
         )
 
 
-def _iommu(patient: Patient) -> Iterator[Observation]:
-    command_line = patient.machine.boot.command_line
-    gpus = [card.gpu for card in patient.cards if card.gpu and not card.gpu.integrated]
-    modes = {slot.iommu for gpu in gpus if (slot := patient.inspection.slots.get(gpu.pci_address))}
+def _iommu(diagnosis: Diagnosis) -> Iterator[Observation]:
+    command_line = diagnosis.machine.boot.command_line
+    gpus = [card.gpu for card in diagnosis.cards if card.gpu and not card.gpu.integrated]
+    modes = {slot.iommu for gpu in gpus if (slot := diagnosis.inspection.slots.get(gpu.pci_address))}
     translates = any(mode and mode.startswith("DMA") for mode in modes)
     settled = {"iommu=pt", "iommu.passthrough=1", "iommu=off", "amd_iommu=off", "intel_iommu=off"} & set(command_line)
     if len(gpus) > 1 and (translates or (command_line and not settled and not any(modes))):
@@ -159,7 +159,7 @@ def _iommu(patient: Patient) -> Iterator[Observation]:
             " && sudo update-grub"
         )
         evidence = Evidence(f"no iommu=pt, and {len(gpus)} cards, which can hang when they talk", "/proc/cmdline", 1)
-        is_grub = patient.machine.boot.loader != "systemd-boot"
+        is_grub = diagnosis.machine.boot.loader != "systemd-boot"
         yield Observation("platform-config", "warning" if translates else "info", evidence, remedy if is_grub else None)
 
 

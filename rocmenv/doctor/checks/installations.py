@@ -4,11 +4,11 @@ import msgspec
 
 from rocmenv.catalog.gpus import Target
 from rocmenv.catalog.releases import Release
-from rocmenv.doctor.findings import Patient
-from rocmenv.environments.record import Environment
+from rocmenv.doctor.findings import Diagnosis
+from rocmenv.formats.record import Environment
 from rocmenv.machine.inspection.model import Torch, Tree
 from rocmenv.machine.inspection.trees import SYSTEM_PREFIX
-from rocmenv.planning.serving import Service, service_of
+from rocmenv.planning.rules.support import TargetSupport, target_support
 from rocmenv.versions import Version, parse_version
 
 
@@ -22,48 +22,48 @@ class Installation(msgspec.Struct, frozen=True, kw_only=True):
     record: Environment | None = None
     is_torch: bool = False
 
-    def service(self, target: Target) -> Service | None:
+    def service(self, target: Target) -> TargetSupport | None:
         if self.tree and target.generic in self.tree.targets:
-            return Service(target.name, target.name)
-        return service_of(self.release, target) if self.release else Service(target.name, target.name)
+            return TargetSupport(target.name, target.name)
+        return target_support(self.release, target) if self.release else TargetSupport(target.name, target.name)
 
 
-def installations(patient: Patient) -> list[Installation]:
-    own = [each for each in patient.machine.environments if not each.external]
-    trees = {tree.prefix: tree for tree in patient.inspection.trees}
+def installations(diagnosis: Diagnosis) -> list[Installation]:
+    own = [each for each in diagnosis.machine.environments if not each.external]
+    trees = {tree.prefix: tree for tree in diagnosis.inspection.trees}
     found = []
     for record in (record for record in own if record.prefix):
         tree = None if record.kind == "container" else trees.get(record.prefix)
-        release = _as_built(patient.catalog.releases.get(record.release), tree)
+        release = _as_built(diagnosis.catalog.releases.get(record.release), tree)
         place = (tree.kernels or tree.prefix) if tree else None
         found.append(Installation(label=record.name, place=place, release=release, tree=tree, record=record))
     for tree in (tree for tree in trees.values() if all(each.tree != tree for each in found)):
-        release = _nearest(tree, patient)
+        release = _nearest(tree, diagnosis)
         version = release.rocm if release and tree.prefix == SYSTEM_PREFIX else tree.version
         label = f"ROCm {version} in {tree.prefix}" if version else f"the ROCm in {tree.prefix}"
         found.append(Installation(label=label, place=tree.kernels or tree.prefix, release=release, tree=tree))
     # A wheel is built for other targets than AMD's packages of its version, so only its own files count.
-    for torch in (torch for torch in patient.inspection.torches if torch.tree.targets):
-        if environment_of(torch, patient) is None:
+    for torch in (torch for torch in diagnosis.inspection.torches if torch.tree.targets):
+        if environment_of(torch, diagnosis) is None:
             tree, label = torch.tree, f"PyTorch {torch.version}"
-            release = _nearest(tree, patient)
+            release = _nearest(tree, diagnosis)
             found.append(Installation(label=label, place=tree.kernels, release=release, tree=tree, is_torch=True))
     return found
 
 
-def environment_of(torch: Torch, patient: Patient) -> Environment | None:
-    venvs = ((each.variables.get("VIRTUAL_ENV"), each) for each in patient.machine.environments)
+def environment_of(torch: Torch, diagnosis: Diagnosis) -> Environment | None:
+    venvs = ((each.variables.get("VIRTUAL_ENV"), each) for each in diagnosis.machine.environments)
     return next((each for venv, each in venvs if venv and torch.tree.prefix.startswith(f"{venv}/")), None)
 
 
-def _nearest(tree: Tree, patient: Patient) -> Release | None:
+def _nearest(tree: Tree, diagnosis: Diagnosis) -> Release | None:
     """The distribution's release of that series, or the newest of AMD's that is not newer than the tree."""
-    releases, version = patient.catalog.releases.values(), parse_version(tree.version or "")
+    releases, version = diagnosis.catalog.releases.values(), parse_version(tree.version or "")
     if tree.prefix == SYSTEM_PREFIX:
-        version = version if tree.version else _packaged_version(patient)
+        version = version if tree.version else _packaged_version(diagnosis)
         fitting = [each for each in releases if each.channel == "distro"]
         same = [each for each in fitting if parse_version(each.rocm)[:2] == version[:2]]
-        native = [each for each in same or fitting if patient.machine.system.base in each.systems]
+        native = [each for each in same or fitting if diagnosis.machine.system.base in each.systems]
         if chosen := next(iter(native or same), None):
             return _as_built(chosen, tree)
     vendors = sorted((each for each in releases if each.channel == "amd"), key=lambda each: parse_version(each.rocm))
@@ -76,10 +76,10 @@ def _nearest(tree: Tree, patient: Patient) -> Release | None:
     return _as_built(msgspec.structs.replace(nearest, rocm=tree.version or nearest.rocm), tree)
 
 
-def _packaged_version(patient: Patient) -> Version:
+def _packaged_version(diagnosis: Diagnosis) -> Version:
     """Without its headers, only dpkg tells the version of the distribution's runtime."""
-    names = patient.installed(patient.landmarks.distribution_runtime)
-    versions = (patient.machine.apt.packages[name].version.rpartition(":")[2] for name in names)
+    names = diagnosis.installed(diagnosis.landmarks.distribution_runtime)
+    versions = (diagnosis.machine.apt.packages[name].version.rpartition(":")[2] for name in names)
     return max(map(parse_version, versions), default=parse_version(""))
 
 

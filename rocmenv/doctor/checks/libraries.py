@@ -5,56 +5,56 @@ from collections.abc import Iterator
 
 from rocmenv.doctor.checks import environments
 from rocmenv.doctor.checks.installations import Installation, environment_of, installations
-from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, setting_evidence, unsetting
-from rocmenv.environments.record import Environment
+from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, setting_evidence, unsetting
+from rocmenv.formats.record import Environment
 from rocmenv.machine.inspection.model import LOADER_PATH, Setting, Torch
 from rocmenv.machine.inspection.trees import SYSTEM_PREFIX
-from rocmenv.planning.coexistence import host_packages
 from rocmenv.planning.plan import Severity
+from rocmenv.planning.rules.coexistence import host_packages
 from rocmenv.versions import parse_version
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    found = installations(patient)
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    found = installations(diagnosis)
     vendors = [each for each in found if each.tree and each.tree.prefix.startswith("/opt/") and not each.is_torch]
-    yield from _mixtures(vendors, patient)
-    yield from _search_paths(vendors, patient)
-    yield from _torches(patient)
-    yield from environments.observe(patient)
-    for package in missing_headers(patient):
-        gcc = max(patient.machine.system.gcc_versions)
+    yield from _mixtures(vendors, diagnosis)
+    yield from _search_paths(vendors, diagnosis)
+    yield from _torches(diagnosis)
+    yield from environments.observe(diagnosis)
+    for package in missing_headers(diagnosis):
+        gcc = max(diagnosis.machine.system.gcc_versions)
         evidence = Evidence(
             f"it is the newest GCC, and /usr/include/c++/{gcc} is missing", f"/usr/lib/gcc/x86_64-linux-gnu/{gcc}"
         )
-        compiles = any(each.usecase != "runtime" for each in patient.machine.environments if each.kind != "container")
+        compiles = any(each.usecase != "runtime" for each in diagnosis.machine.environments if each.kind != "container")
         remedy = f"sudo apt-get install {package}"
         yield Observation("cxx-headers-missing", "error" if compiles else "info", evidence, remedy, fixable=compiles)
 
 
-def missing_headers(patient: Patient) -> list[str]:
-    system = patient.machine.system
-    releases = [each.release for each in installations(patient) if each.release and each.tree and not each.is_torch]
-    wanted = {package for release in releases for package in host_packages(release, patient.context)}
+def missing_headers(diagnosis: Diagnosis) -> list[str]:
+    system = diagnosis.machine.system
+    releases = [each.release for each in installations(diagnosis) if each.release and each.tree and not each.is_torch]
+    wanted = {package for release in releases for package in host_packages(release, diagnosis.context)}
     return sorted(wanted) if max(system.gcc_versions, default=0) not in system.cxx_header_versions else []
 
 
-def replaced_torches(patient: Patient) -> list[tuple[Environment, Torch]]:
+def replaced_torches(diagnosis: Diagnosis) -> list[tuple[Environment, Torch]]:
     """rocmenv's environments that were given PyTorch, and now hold a build without ROCm."""
     return [
         (record, torch)
-        for torch in patient.inspection.torches
-        if torch.build != "rocm" and (record := environment_of(torch, patient))
+        for torch in diagnosis.inspection.torches
+        if torch.build != "rocm" and (record := environment_of(torch, diagnosis))
         if any("torch" in build.recipe.guard for build in record.builds.values())
     ]
 
 
-def _mixtures(vendors: list[Installation], patient: Patient) -> Iterator[Observation]:
-    headers = patient.installed(patient.landmarks.distribution_headers)
-    runtime = patient.installed(patient.landmarks.distribution_runtime)
+def _mixtures(vendors: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
+    headers = diagnosis.installed(diagnosis.landmarks.distribution_headers)
+    runtime = diagnosis.installed(diagnosis.landmarks.distribution_runtime)
     # MPI and Blender draw in the distribution's runtime, and an environment's own search path keeps clear of it.
     exposed = [each for each in vendors if headers or not each.record]
     for name in headers + runtime if exposed else ():
-        evidence = patient.package(name, f" beside {exposed[0].label}")
+        evidence = diagnosis.package(name, f" beside {exposed[0].label}")
         remedy = f"sudo apt-get remove {' '.join(headers + runtime)}"
         yield Observation("mixed-rocm-versions", "error" if headers else "warning", evidence, remedy, ("root",))
     if len({each.release.line for each in vendors if each.release}) > 1:
@@ -62,32 +62,32 @@ def _mixtures(vendors: list[Installation], patient: Patient) -> Iterator[Observa
         yield Observation(
             "mixed-rocm-versions", "warning", Evidence(text, "/opt/rocm"), f"{FIX} --remove rocm", ("root",)
         )
-    deciding = [_in_effect(patient, "PATH"), _in_effect(patient, "ROCM_PATH"), _library_path(patient)]
+    deciding = [_in_effect(diagnosis, "PATH"), _in_effect(diagnosis, "ROCM_PATH"), _library_path(diagnosis)]
     pointing = [setting for setting in deciding if setting and setting.trees]
     for setting in pointing if len({setting.trees[0] for setting in pointing}) > 1 else ():
         evidence = setting_evidence(setting, f"which leads to {setting.trees[0]}")
         yield Observation("mixed-rocm-versions", "warning", evidence)
 
 
-def _in_effect(patient: Patient, name: str) -> Setting | None:
+def _in_effect(diagnosis: Diagnosis, name: str) -> Setting | None:
     """This shell's value where it is known, or else the last that a start-up file gives."""
-    return next((each for each in reversed(patient.settings(name)) if each.scope != "service"), None)
+    return next((each for each in reversed(diagnosis.settings(name)) if each.scope != "service"), None)
 
 
-def _library_path(patient: Patient) -> Setting | None:
-    choices = (_in_effect(patient, "LD_LIBRARY_PATH"), *patient.settings(LOADER_PATH))
+def _library_path(diagnosis: Diagnosis) -> Setting | None:
+    choices = (_in_effect(diagnosis, "LD_LIBRARY_PATH"), *diagnosis.settings(LOADER_PATH))
     return next((setting for setting in choices if setting and setting.trees), None)
 
 
-def _search_paths(vendors: list[Installation], patient: Patient) -> Iterator[Observation]:
-    for setting in patient.settings("ROCM_PATH"):
+def _search_paths(vendors: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
+    for setting in diagnosis.settings("ROCM_PATH"):
         if setting.dangling:
             yield unsetting("runtime-paths", "warning", setting, "which does not exist")
-    if any(not each.external for each in patient.machine.environments):
+    if any(not each.external for each in diagnosis.machine.environments):
         return
-    newest = next((each for each in reversed(patient.machine.environments) if each.prefix.startswith("/opt/")), None)
+    newest = next((each for each in reversed(diagnosis.machine.environments) if each.prefix.startswith("/opt/")), None)
     using = f'rocmenv use {shlex.quote(newest.name)} --global && eval "$(rocmenv env)"' if newest else None
-    loader = [each for each in patient.settings("LD_LIBRARY_PATH", LOADER_PATH) if each.value and not each.dangling]
+    loader = [each for each in diagnosis.settings("LD_LIBRARY_PATH", LOADER_PATH) if each.value and not each.dangling]
     # The packages of a line that has wheels carry their own search path.
     unfound = [
         each.tree for each in vendors if each.tree and each.tree.runtimes and not (each.release and each.release.wheels)
@@ -99,32 +99,32 @@ def _search_paths(vendors: list[Installation], patient: Patient) -> Iterator[Obs
             yield Observation("runtime-paths", "warning", evidence, register, ("root",))
         else:
             yield Observation("runtime-paths", "warning", evidence, using)
-    path = _in_effect(patient, "PATH")
-    if newest and not patient.inspection.programs_linked and not (path and path.value and not path.dangling):
+    path = _in_effect(diagnosis, "PATH")
+    if newest and not diagnosis.inspection.programs_linked and not (path and path.value and not path.dangling):
         evidence = Evidence("PATH does not name it, and /usr/bin has no links to it", f"{newest.prefix}/bin")
         yield Observation("path-missing", "warning" if path and path.scope == "process" else "info", evidence, using)
 
 
-def _torches(patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
-    versions = {tree.prefix: tree.version for tree in patient.inspection.trees if tree.version}
-    library_path = _in_effect(patient, "LD_LIBRARY_PATH")
-    for torch in patient.inspection.torches:
+def _torches(diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
+    versions = {tree.prefix: tree.version for tree in diagnosis.inspection.trees if tree.version}
+    library_path = _in_effect(diagnosis, "LD_LIBRARY_PATH")
+    for torch in diagnosis.inspection.torches:
         tree, file = torch.tree, f"{torch.tree.prefix}/version.py"
         if torch.build != "rocm":
-            if record := next((each for each, its in replaced_torches(patient) if its == torch), None):
+            if record := next((each for each, its in replaced_torches(diagnosis) if its == torch), None):
                 evidence = Evidence(
                     f"torch {torch.version} has replaced the ROCm build in {record.name}", file, torch.line
                 )
                 yield Observation("torch-wrong-build", "error", evidence, FIX, fixable=True)
-            elif (patient.cards or machine.system.wsl) and not patient.inspection.has_nvidia:
+            elif (diagnosis.cards or machine.system.wsl) and not diagnosis.inspection.has_nvidia:
                 # A CPU build in a project that is not in use was probably chosen.
                 severity: Severity = "error" if torch.active else "warning" if torch.build == "cuda" else "info"
                 evidence = Evidence(f"torch {torch.version} has no HIP", file, torch.line)
                 yield Observation("torch-wrong-build", severity, evidence, _uninstalling(tree.prefix))
             continue
         version = parse_version(tree.version or "")
-        if " " in tree.prefix and patient.landmarks.spaces_break.holds(version):
+        if " " in tree.prefix and diagnosis.landmarks.spaces_break.holds(version):
             evidence = Evidence(f"the path holds a space, and the wheel has ROCm {tree.version}", tree.prefix)
             yield Observation("runtime-paths", "error", evidence, "python3 -m venv /PATH/WITHOUT/SPACES")
         others = {prefix: each for prefix, each in versions.items() if parse_version(each)[0] != version[0]}

@@ -5,93 +5,93 @@ import shlex
 from collections.abc import Iterator
 
 from rocmenv.catalog.releases import Driver, Release
-from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient, reinstalling
+from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, reinstalling
 from rocmenv.errors import RefusedError
 from rocmenv.machine.inspection.model import VendorSource
-from rocmenv.planning.checks import require_known_system
-from rocmenv.planning.driver_removal import installed_driver
-from rocmenv.planning.holdings import machine_journal
+from rocmenv.planning.apt.ownership import machine_journal
+from rocmenv.planning.apt.stale_sources import stale_files
+from rocmenv.planning.apt.vendor import location
+from rocmenv.planning.commands.checks import require_known_system
+from rocmenv.planning.host.driver_removal import installed_driver
 from rocmenv.planning.plan import Severity
-from rocmenv.planning.stale_sources import stale_files
 from rocmenv.planning.steps import owner_of
-from rocmenv.planning.vendor import location
 
 SHOWN_PACKAGES = 5
 # The packages of one of AMD's older releases all end alike, as in 6.2.0.60200-66~24.04.
 _BUILD = re.compile(r"\.\d{5,6}-.+")
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     if machine.apt.unfinished:
-        evidence = [patient.package(name) for name in unfinished_packages(patient)[:SHOWN_PACKAGES]]
+        evidence = [diagnosis.package(name) for name in unfinished_packages(diagnosis)[:SHOWN_PACKAGES]]
         for each in evidence or [Evidence("dpkg was interrupted", "/var/lib/dpkg/updates")]:
             yield Observation("dpkg-unfinished", "error", each, FIX, fixable=True)
-    yield from _system(patient)
-    yield from _stale_files(patient)
-    yield from _sources(patient)
-    yield from _origins(patient)
-    yield from _graphics(patient)
+    yield from _system(diagnosis)
+    yield from _stale_files(diagnosis)
+    yield from _sources(diagnosis)
+    yield from _origins(diagnosis)
+    yield from _graphics(diagnosis)
 
 
-def unfinished_packages(patient: Patient) -> list[str]:
-    apt = patient.machine.apt
+def unfinished_packages(diagnosis: Diagnosis) -> list[str]:
+    apt = diagnosis.machine.apt
     return sorted(name for name in apt.packages if not apt.installed(name))
 
 
-def foreign_rocm(patient: Patient) -> list[str]:
+def foreign_rocm(diagnosis: Diagnosis) -> list[str]:
     """The packages of AMD's ROCm that rocmenv did not install."""
-    packages = patient.machine.apt.packages
-    marked = _marked(patient)
+    packages = diagnosis.machine.apt.packages
+    marked = _marked(diagnosis)
     builds = tuple(match.group() for name in marked if (match := _BUILD.search(packages[name].version)))
     names = {*marked, *(name for name, package in packages.items() if package.version.endswith(builds))}
-    drivers = {name for each in patient.catalog.drivers.values() for name in (each.package, *each.companions)}
-    others = {*drivers, *vendor_graphics(patient), patient.landmarks.installer}
-    return sorted(names - others - machine_journal(patient.machine).packages.keys())
+    drivers = {name for each in diagnosis.catalog.drivers.values() for name in (each.package, *each.companions)}
+    others = {*drivers, *vendor_graphics(diagnosis), diagnosis.landmarks.installer}
+    return sorted(names - others - machine_journal(diagnosis.machine).packages.keys())
 
 
-def vendor_graphics(patient: Patient) -> list[str]:
-    patterns = {pattern for driver in patient.catalog.drivers.values() for pattern in driver.graphics}
-    return patient.installed(patterns)
+def vendor_graphics(diagnosis: Diagnosis) -> list[str]:
+    patterns = {pattern for driver in diagnosis.catalog.drivers.values() for pattern in driver.graphics}
+    return diagnosis.installed(patterns)
 
 
-def foreign_sources(patient: Patient) -> list[VendorSource]:
-    return [source for source in patient.inspection.sources if "rocmenv-" not in source.path]
+def foreign_sources(diagnosis: Diagnosis) -> list[VendorSource]:
+    return [source for source in diagnosis.inspection.sources if "rocmenv-" not in source.path]
 
 
-def carries_rocm(source: VendorSource, patient: Patient) -> bool:
-    return any(isinstance(offer, Release) for offer in _offers(source, patient, any_version=True))
+def carries_rocm(source: VendorSource, diagnosis: Diagnosis) -> bool:
+    return any(isinstance(offer, Release) for offer in _offers(source, diagnosis, any_version=True))
 
 
-def carries_driver(source: VendorSource, patient: Patient) -> bool:
+def carries_driver(source: VendorSource, diagnosis: Diagnosis) -> bool:
     """Or the graphics stack, which older releases kept in the driver's repository."""
-    is_drivers = any(isinstance(offer, Driver) for offer in _offers(source, patient, any_version=True))
-    return is_drivers or patient.landmarks.graphics_address in source.uri
+    is_drivers = any(isinstance(offer, Driver) for offer in _offers(source, diagnosis, any_version=True))
+    return is_drivers or diagnosis.landmarks.graphics_address in source.uri
 
 
 def source_evidence(source: VendorSource, remark: str) -> Evidence:
     return Evidence(f"{location(source.uri)} {source.suite}: {remark}", source.path, source.line)
 
 
-def _marked(patient: Patient) -> list[str]:
+def _marked(diagnosis: Diagnosis) -> list[str]:
     """The packages by which AMD's ROCm is known."""
-    releases = [release for release in patient.catalog.releases.values() if release.channel == "amd"]
-    return patient.installed({each for release in releases for each in release.markers}) + _unversioned(patient)
+    releases = [release for release in diagnosis.catalog.releases.values() if release.channel == "amd"]
+    return diagnosis.installed({each for release in releases for each in release.markers}) + _unversioned(diagnosis)
 
 
-def _unversioned(patient: Patient) -> list[str]:
+def _unversioned(diagnosis: Diagnosis) -> list[str]:
     """Those without a version in their names. A distribution may use such a name too, but not AMD's numbering."""
-    names = patient.installed({each for release in patient.catalog.releases.values() for each in release.conflicts})
-    return [name for name in names if _BUILD.search(patient.machine.apt.packages[name].version)]
+    names = diagnosis.installed({each for release in diagnosis.catalog.releases.values() for each in release.conflicts})
+    return [name for name in names if _BUILD.search(diagnosis.machine.apt.packages[name].version)]
 
 
-def _offers(source: VendorSource, patient: Patient, *, any_version: bool = False) -> list[Release | Driver]:
+def _offers(source: VendorSource, diagnosis: Diagnosis, *, any_version: bool = False) -> list[Release | Driver]:
     """The releases and drivers at a source's address, through a mirror or not."""
 
     def plain(uri: str) -> str:
         return re.sub(r"/(\d[\d.]*|latest|debian)(?=/|$)", "/*", location(uri)) if any_version else location(uri)
 
-    offers: list[Release | Driver] = [*patient.catalog.releases.values(), *patient.catalog.drivers.values()]
+    offers: list[Release | Driver] = [*diagnosis.catalog.releases.values(), *diagnosis.catalog.drivers.values()]
     address = plain(source.uri)
     return [
         offer
@@ -100,20 +100,20 @@ def _offers(source: VendorSource, patient: Patient, *, any_version: bool = False
     ]
 
 
-def _system(patient: Patient) -> Iterator[Observation]:
-    system, landmarks = patient.machine.system, patient.landmarks
+def _system(diagnosis: Diagnosis) -> Iterator[Observation]:
+    system, landmarks = diagnosis.machine.system, diagnosis.landmarks
     try:
-        require_known_system(patient.context)
+        require_known_system(diagnosis.context)
     except RefusedError as refusal:
         evidence = Evidence(f"{refusal.message}; {refusal.hint}", "/etc/os-release")
         yield Observation("os-release-unsupported", "warning", evidence, "cat /etc/os-release")
         return
-    is_stuck = landmarks.installer in patient.machine.apt.packages and not foreign_rocm(patient)
+    is_stuck = landmarks.installer in diagnosis.machine.apt.packages and not foreign_rocm(diagnosis)
     if is_stuck and system.derivative not in (None, *landmarks.installer_accepts):
         evidence = Evidence(f"{landmarks.installer} does not know {system.name}", "/etc/os-release")
         yield Observation("os-release-unsupported", "warning", evidence)
-    for each in (each for each in patient.machine.environments if each.external):
-        release = patient.catalog.releases.get(each.rocm) if each.channel == "amd" else None
+    for each in (each for each in diagnosis.machine.environments if each.external):
+        release = diagnosis.catalog.releases.get(each.rocm) if each.channel == "amd" else None
         if release and system.base not in release.systems:
             text = (
                 f"ROCm {each.rocm} is built for {', '.join(release.systems)}, and this is {system.base or system.name}"
@@ -122,22 +122,22 @@ def _system(patient: Patient) -> Iterator[Observation]:
             yield Observation("os-release-unsupported", "warning", Evidence(text, each.prefix), remedy)
 
 
-def _stale_files(patient: Patient) -> Iterator[Observation]:
-    for stale in stale_files(patient.context):
-        evidence = Evidence(f"it is for {stale.system}, and this system is {patient.machine.system.base}", stale.path)
+def _stale_files(diagnosis: Diagnosis) -> Iterator[Observation]:
+    for stale in stale_files(diagnosis.context):
+        evidence = Evidence(f"it is for {stale.system}, and this system is {diagnosis.machine.system.base}", stale.path)
         yield Observation("apt-source-outdated", "warning", evidence, FIX, fixable=True)
 
 
-def _sources(patient: Patient) -> Iterator[Observation]:
-    foreign, seen = foreign_sources(patient), dict[tuple[str, str], list[VendorSource]]()
-    has_packages = foreign_rocm(patient) or installed_driver(patient.context) or vendor_graphics(patient)
-    is_abandoned = patient.landmarks.installer in patient.machine.apt.packages and not has_packages
-    stale = {each.path for each in stale_files(patient.context)}
-    current = (source for source in patient.inspection.sources if source.path not in stale)
+def _sources(diagnosis: Diagnosis) -> Iterator[Observation]:
+    foreign, seen = foreign_sources(diagnosis), dict[tuple[str, str], list[VendorSource]]()
+    has_packages = foreign_rocm(diagnosis) or installed_driver(diagnosis.context) or vendor_graphics(diagnosis)
+    is_abandoned = diagnosis.landmarks.installer in diagnosis.machine.apt.packages and not has_packages
+    stale = {each.path for each in stale_files(diagnosis.context)}
+    current = (source for source in diagnosis.inspection.sources if source.path not in stale)
     # Of two that are alike, rocmenv's own stays, and then one whose key is in order.
-    for source in sorted(current, key=lambda each: (each in foreign, bool(_flaw(each, patient)))):
+    for source in sorted(current, key=lambda each: (each in foreign, bool(_flaw(each, diagnosis)))):
         earlier = seen.setdefault((location(source.uri), source.suite), [])
-        signs: list[tuple[str, Severity, str]] = list(filter(None, [_flaw(source, patient)]))
+        signs: list[tuple[str, Severity, str]] = list(filter(None, [_flaw(source, diagnosis)]))
         if earlier:
             clash = earlier[0].signed_by != source.signed_by
             remark = f"{earlier[0].path} has it too" + ", with another key, which stops apt" * clash
@@ -147,27 +147,27 @@ def _sources(patient: Patient) -> Iterator[Observation]:
                 # It has a component of its own, such as "proprietary" beside "main", so it must stay.
                 yield Observation("apt-source-duplicate", "error", source_evidence(source, remark), _editing(source))
         earlier.append(source)
-        is_installers = source in foreign and (carries_rocm(source, patient) or carries_driver(source, patient))
-        if is_abandoned and is_installers and not patient.machine.environments:
+        is_installers = source in foreign and (carries_rocm(source, diagnosis) or carries_driver(source, diagnosis))
+        if is_abandoned and is_installers and not diagnosis.machine.environments:
             signs.append(("installer-unfinished", "warning", "nothing from it is installed"))
         for cause, severity, remark in signs:
-            remedy = FIX if source in foreign else _renewal(source, cause, patient)
+            remedy = FIX if source in foreign else _renewal(source, cause, diagnosis)
             yield Observation(cause, severity, source_evidence(source, remark), remedy, fixable=source in foreign)
         if source.fetched is False and not signs:
             evidence = source_evidence(source, "apt has never fetched its index")
             yield Observation(
                 "apt-source-broken", "warning", evidence, "sudo apt-get update 2>&1 | rocmenv doctor --log -"
             )
-    runtimes = [source for source in foreign if carries_rocm(source, patient)]
-    if len({location(source.uri) for source in runtimes}) > 1 and _unversioned(patient):
+    runtimes = [source for source in foreign if carries_rocm(source, diagnosis)]
+    if len({location(source.uri) for source in runtimes}) > 1 and _unversioned(diagnosis):
         for source in runtimes:
             evidence = source_evidence(source, "one of several that offer the installed packages")
             yield Observation("apt-source-duplicate", "warning", evidence, _editing(source))
 
 
-def _renewal(source: VendorSource, cause: str, patient: Patient) -> str:
+def _renewal(source: VendorSource, cause: str, diagnosis: Diagnosis) -> str:
     """For a source of rocmenv's own. An install fetches the key only where there is none."""
-    machine = patient.machine
+    machine = diagnosis.machine
     owners = machine_journal(machine).files.get(source.path, ())
     user = next((each for each in machine.environments if each.kind == "system" and owner_of(each) in owners), None)
     if user is None:
@@ -181,14 +181,14 @@ def _editing(source: VendorSource) -> str:
     return f"sudo editor +{source.line or 1} {shlex.quote(source.path)}"
 
 
-def _flaw(source: VendorSource, patient: Patient) -> tuple[str, Severity, str] | None:
-    for dead in patient.landmarks.dead_sources:
+def _flaw(source: VendorSource, diagnosis: Diagnosis) -> tuple[str, Severity, str] | None:
+    for dead in diagnosis.landmarks.dead_sources:
         if re.search(dead.address, f"{location(source.uri)}/"):
             return "apt-source-broken", "error", dead.reason
-    kin = _offers(source, patient, any_version=True)
+    kin = _offers(source, diagnosis, any_version=True)
     if kin and all(source.suite != each.suite for offer in kin for each in offer.systems.values()):
         return "apt-source-broken", "error", "AMD has no such suite"
-    wanted = {offer.key.fingerprint for offer in kin or patient.catalog.releases.values() if offer.key}
+    wanted = {offer.key.fingerprint for offer in kin or diagnosis.catalog.releases.values() if offer.key}
     if source.keys is not None:
         held = [source.keys[fingerprint] for fingerprint in wanted if fingerprint in source.keys]
         if not held:
@@ -196,32 +196,32 @@ def _flaw(source: VendorSource, patient: Patient) -> tuple[str, Severity, str] |
             return "apt-source-broken", "error", f"apt cannot read AMD's key from {where}"
         if all(held):
             return "apt-source-broken", "error", f"this copy of AMD's key expired on {held[0]}"
-    base = patient.machine.system.base
-    own = [offer.systems[base] for offer in _offers(source, patient) or kin if base and base in offer.systems]
+    base = diagnosis.machine.system.base
+    own = [offer.systems[base] for offer in _offers(source, diagnosis) or kin if base and base in offer.systems]
     fits = any(each.suite == source.suite for each in own)
-    if kin and patient.has_profile and not fits:
+    if kin and diagnosis.has_profile and not fits:
         return "os-release-unsupported", "warning", f"its packages are not built for {base}"
     return None
 
 
-def _origins(patient: Patient) -> Iterator[Observation]:
-    packages = patient.machine.apt.packages
-    releases = [each for each in patient.catalog.releases.values() if each.origin]
-    unversioned = _unversioned(patient)
-    versioned = not unversioned and _marked(patient)
+def _origins(diagnosis: Diagnosis) -> Iterator[Observation]:
+    packages = diagnosis.machine.apt.packages
+    releases = [each for each in diagnosis.catalog.releases.values() if each.origin]
+    unversioned = _unversioned(diagnosis)
+    versioned = not unversioned and _marked(diagnosis)
     sources = [
         (source, origin)
-        for source in foreign_sources(patient)
-        for origin in {each.origin for each in releases if each in _offers(source, patient, any_version=True)}
+        for source in foreign_sources(diagnosis)
+        for origin in {each.origin for each in releases if each in _offers(source, diagnosis, any_version=True)}
     ]
     theirs = [
         name
-        for name in patient.landmarks.shared_names
+        for name in diagnosis.landmarks.shared_names
         if name in packages and not _BUILD.search(packages[name].version)
     ]
-    is_pinned = all(origin in patient.inspection.pinned_origins for _, origin in sources)
+    is_pinned = all(origin in diagnosis.inspection.pinned_origins for _, origin in sources)
     for name in theirs if unversioned or (sources and not versioned) else ():
-        evidence = patient.package(name, ", and is the distribution's")
+        evidence = diagnosis.package(name, ", and is the distribution's")
         yield Observation("apt-distro-conflict", "error", evidence, f"sudo apt-get remove {' '.join(theirs)}")
     for source, origin in sources if not versioned and not is_pinned else ():
         remedy = (
@@ -231,13 +231,13 @@ def _origins(patient: Patient) -> Iterator[Observation]:
         yield Observation("apt-distro-conflict", "warning", source_evidence(source, "no pin prefers it"), remedy)
 
 
-def _graphics(patient: Patient) -> Iterator[Observation]:
-    if not patient.inspection.has_display_manager:
+def _graphics(diagnosis: Diagnosis) -> Iterator[Observation]:
+    if not diagnosis.inspection.has_display_manager:
         return
-    graphics, landmarks = vendor_graphics(patient), patient.landmarks
+    graphics, landmarks = vendor_graphics(diagnosis), diagnosis.landmarks
     for name in graphics[:SHOWN_PACKAGES]:
-        yield Observation("desktop-graphics-stack", "warning", patient.package(name))
-    for name in patient.installed(landmarks.mesa)[:1] if graphics or foreign_rocm(patient) else ():
-        if any(word in patient.machine.apt.packages[name].version for word in landmarks.private_builds):
-            evidence = patient.package(name, ", from a personal archive, beside AMD's packages")
+        yield Observation("desktop-graphics-stack", "warning", diagnosis.package(name))
+    for name in diagnosis.installed(landmarks.mesa)[:1] if graphics or foreign_rocm(diagnosis) else ():
+        if any(word in diagnosis.machine.apt.packages[name].version for word in landmarks.private_builds):
+            evidence = diagnosis.package(name, ", from a personal archive, beside AMD's packages")
             yield Observation("desktop-graphics-stack", "warning", evidence, f"apt-cache policy {shlex.quote(name)}")

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from rocmenv.doctor.findings import FIX, Evidence, Observation, Patient
-from rocmenv.planning.damage import STORE_DAMAGED, may_mend
-from rocmenv.planning.secrets import exposures
+from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation
+from rocmenv.planning.apt.secrets import exposures
+from rocmenv.planning.commands.damage import STORE_DAMAGED, may_mend
 
 EXPOSED = "secret-exposed"
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     for each in machine.damage:
         evidence = Evidence(each.reason, each.path)
         needs = None if each.scope == "machine" else ()
@@ -19,5 +19,5 @@ def observe(patient: Patient) -> Iterator[Observation]:
         )
     for path in dict.fromkeys(each.path for each in exposures(machine)):
         evidence = Evidence("every user can read a mirror's password or token here", path)
-        may_fix = machine.manifest.privilege != "none"
+        may_fix = machine.probed.privilege != "none"
         yield Observation(EXPOSED, "warning", evidence, f"{FIX} --only {EXPOSED}", fixable=may_fix)

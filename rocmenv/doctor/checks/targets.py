@@ -9,28 +9,28 @@ from rocmenv.catalog.releases import Release
 from rocmenv.doctor.checks.hardware import RUNNING_KERNEL, fault_severity
 from rocmenv.doctor.checks.installations import Installation, installations
 from rocmenv.doctor.checks.variables import OVERRIDE, VISIBILITY, overridden_as
-from rocmenv.doctor.findings import Evidence, Observation, Patient
-from rocmenv.planning.cards import present_cards
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation
 from rocmenv.planning.plan import Severity
-from rocmenv.planning.suitability import release_notes
+from rocmenv.planning.rules.cards import present_cards
+from rocmenv.planning.rules.suitability import release_notes
 from rocmenv.versions import parse_version
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    found = installations(patient)
-    if not found and not patient.inspection.torches and not patient.machine.environments and patient.machine.gpus:
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    found = installations(diagnosis)
+    if not found and not diagnosis.inspection.torches and not diagnosis.machine.environments and diagnosis.machine.gpus:
         yield Observation("not-installed", "info", Evidence("there is none under /opt or /usr, and no environment"))
-    targets = {card.target.name: card.target for card in patient.cards}.values()
+    targets = {card.target.name: card.target for card in diagnosis.cards}.values()
     for target in targets:
-        obstacles = [(each, _obstacle(each, target, patient)) for each in found]
+        obstacles = [(each, _obstacle(each, target, diagnosis)) for each in found]
         is_served = any(obstacle is None for _, obstacle in obstacles)
         for each, obstacle in obstacles:
             if obstacle is None:
-                yield from _release_faults(each, target, patient)
+                yield from _release_faults(each, target, diagnosis)
             elif not (is_served and each.record and target.name not in each.record.targets):
-                yield _unserved(each, target, obstacle, "info" if is_served else "error", patient)
-    yield from _poisoning(found, patient)
-    yield from _integrated(found, patient)
+                yield _unserved(each, target, obstacle, "info" if is_served else "error", diagnosis)
+    yield from _poisoning(found, diagnosis)
+    yield from _integrated(found, diagnosis)
 
 
 def why_unserved(target: Target, release: Release, catalog: Catalog) -> str:
@@ -44,13 +44,13 @@ def why_unserved(target: Target, release: Release, catalog: Catalog) -> str:
     return "gfx-target-dropped" if was_served or target.name in release.rejects else "gfx-target-missing"
 
 
-def _obstacle(each: Installation, target: Target, patient: Patient) -> str | None:
+def _obstacle(each: Installation, target: Target, diagnosis: Diagnosis) -> str | None:
     release, record, service = each.release, each.record, each.service(target)
     if release and target.name in release.rejects:
         return f"turns {target.name} down: {release.rejects[target.name]}"
     if record and record.targets and target.name not in record.targets:
         return f"was made for {', '.join(record.targets)}, not for {target.name}"
-    values = [record.variables.get(OVERRIDE, "")] if record else [each.value for each in patient.settings(OVERRIDE)]
+    values = [record.variables.get(OVERRIDE, "")] if record else [each.value for each in diagnosis.settings(OVERRIDE)]
     # Whether an override is wise is another check's question.
     if release and any(overridden_as(value, target) in release.targets for value in values):
         return None
@@ -60,9 +60,11 @@ def _obstacle(each: Installation, target: Target, patient: Patient) -> str | Non
     return f"{held} for {target.name}" + (f" unless {OVERRIDE} is {service.override}" if service else "")
 
 
-def _unserved(each: Installation, target: Target, obstacle: str, severity: Severity, patient: Patient) -> Observation:
+def _unserved(
+    each: Installation, target: Target, obstacle: str, severity: Severity, diagnosis: Diagnosis
+) -> Observation:
     release, record = each.release, each.record
-    cause = why_unserved(target, release, patient.catalog) if release else "gfx-target-missing"
+    cause = why_unserved(target, release, diagnosis.catalog) if release else "gfx-target-missing"
     remedy = f"rocmenv install --gpu {target.name}"
     if record and target.name in record.targets:
         remedy += f" --name {shlex.quote(record.name)}"
@@ -71,8 +73,8 @@ def _unserved(each: Installation, target: Target, obstacle: str, severity: Sever
     return Observation(cause, severity, Evidence(f"{each.label} {obstacle}", each.place), remedy)
 
 
-def _release_faults(each: Installation, target: Target, patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def _release_faults(each: Installation, target: Target, diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     for note in release_notes(target, each.release.rocm, machine.boot.running, machine) if each.release else ():
         fault = next(fault for fault in target.faults if fault.id == note.id)
         evidence = Evidence(f"{each.label}: {note.message}", RUNNING_KERNEL)
@@ -84,28 +86,28 @@ def _release_faults(each: Installation, target: Target, patient: Patient) -> Ite
             )
 
 
-def _poisoning(found: list[Installation], patient: Patient) -> Iterator[Observation]:
+def _poisoning(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
     """A container is given only its own cards. On the host no variable hides one from the runtime's start-up."""
-    seen = [card for card in present_cards(patient.machine, patient.catalog) if card.gpu and card.gpu.kfd_nodes]
+    seen = [card for card in present_cards(diagnosis.machine, diagnosis.catalog) if card.gpu and card.gpu.kfd_nodes]
     for each in (each for each in found if each.tree and each.release):
         assert each.release
-        serves_another = any(_obstacle(each, card.target, patient) is None for card in patient.cards)
+        serves_another = any(_obstacle(each, card.target, diagnosis) is None for card in diagnosis.cards)
         for card in (card for card in seen if card.target.name in each.release.poisoned_by and serves_another):
             text = f"{each.label} does not start, for any card, while a {card.target.name} is in the machine"
             yield Observation("gfx-target-dropped", "error", Evidence(text, each.place), "rocmenv install --container")
 
 
-def _integrated(found: list[Installation], patient: Patient) -> Iterator[Observation]:
-    machine = patient.machine
+def _integrated(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
+    machine = diagnosis.machine
     nodes = sorted((node, gpu.integrated) for gpu in machine.gpus for node in gpu.kfd_nodes)
     wanted = [str(index) for index, (_, integrated) in enumerate(nodes) if not integrated]
     unwanted = {str(index) for index in range(len(nodes))} - set(wanted)
-    lists = [each.value.replace(" ", "").split(",") for each in patient.settings(*VISIBILITY) if each.value]
+    lists = [each.value.replace(" ", "").split(",") for each in diagnosis.settings(*VISIBILITY) if each.value]
     if not wanted or any(map(unwanted.isdisjoint, lists)):
         return
     unguarded = [each for each in found if not each.record]
     for gpu in (gpu for gpu in machine.gpus if gpu.integrated and gpu.kfd_nodes):
-        target = patient.catalog.targets.get(gpu.target or "")
+        target = diagnosis.catalog.targets.get(gpu.target or "")
         uncovered = [each for each in unguarded if not target or not (s := each.service(target)) or s.override]
         severity: Severity = "error" if uncovered else "warning" if unguarded else "info"
         text = f"{gpu.name} ({gpu.target}) is visible beside the card"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rocmenv.catalog.gpus import Target
 from rocmenv.doctor.checks.installations import installations
-from rocmenv.doctor.findings import Observation, Patient, setting_evidence, unsetting
+from rocmenv.doctor.findings import Diagnosis, Observation, setting_evidence, unsetting
 from rocmenv.environments.activate import OVERRIDE as OVERRIDE
 from rocmenv.environments.gpus import VISIBLE
 from rocmenv.machine.inspection.model import Setting
@@ -16,25 +16,25 @@ from rocmenv.verify.coverage import overridden
 VISIBILITY = (VISIBLE, "HIP_VISIBLE_DEVICES")
 
 
-def observe(patient: Patient) -> Iterator[Observation]:
-    overrides = override_settings(patient)
+def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
+    overrides = override_settings(diagnosis)
     for setting in overrides:
-        if verdict := _judge(setting, patient):
+        if verdict := _judge(setting, diagnosis):
             yield unsetting("gfx-override-wrong", verdict[0], setting, verdict[1])
-    yield from _unseen_by_services(overrides, patient)
-    count = sum(len(gpu.kfd_nodes) for gpu in patient.machine.gpus)
-    for setting in patient.settings(*VISIBILITY) if count else ():
+    yield from _unseen_by_services(overrides, diagnosis)
+    count = sum(len(gpu.kfd_nodes) for gpu in diagnosis.machine.gpus)
+    for setting in diagnosis.settings(*VISIBILITY) if count else ():
         first = setting.value.partition(",")[0].strip()
         if re.fullmatch(r"-?\d{1,9}", first) and not 0 <= int(first) < count:
             yield unsetting("gpus-hidden", "warning", setting, f"and the last GPU's number is {count - 1}")
 
 
-def override_settings(patient: Patient) -> list[Setting]:
+def override_settings(diagnosis: Diagnosis) -> list[Setting]:
     """Without what only a shell could work out, and what an active environment has set for itself."""
-    own = {each.variables.get(OVERRIDE) for each in patient.machine.environments}
+    own = {each.variables.get(OVERRIDE) for each in diagnosis.machine.environments}
     return [
         setting
-        for setting in patient.inspection.settings
+        for setting in diagnosis.inspection.settings
         if setting.name.startswith(OVERRIDE) and not (setting.scope == "process" and setting.value in own)
         if setting.scope == "process" or not {"$", "`"} & set(setting.value)
     ]
@@ -46,7 +46,7 @@ def overridden_as(value: str, target: Target) -> str | None:
     return other if other and other[:-1] == target.name[:-1] else None
 
 
-def _judge(setting: Setting, patient: Patient) -> tuple[Severity, str] | None:
+def _judge(setting: Setting, diagnosis: Diagnosis) -> tuple[Severity, str] | None:
     other = overridden(setting.value)
     if other is None:
         flaw = (
@@ -57,26 +57,26 @@ def _judge(setting: Setting, patient: Patient) -> tuple[Severity, str] | None:
             else "is empty"
         )
         return "error", f"which {flaw}, so the runtime does not start"
-    cards = patient.cards
+    cards = diagnosis.cards
     if node := setting.name.removeprefix(OVERRIDE).lstrip("_"):
-        nodes = [number for gpu in patient.machine.gpus for number in gpu.kfd_nodes]
+        nodes = [number for gpu in diagnosis.machine.gpus for number in gpu.kfd_nodes]
         if nodes and int(node) not in nodes:
             return "warning", f"but the GPUs are nodes {', '.join(map(str, nodes))}, as processors count too"
         cards = tuple(card for card in cards if card.gpu and int(node) in card.gpu.kfd_nodes)
-    verdicts = [verdict for card in cards if (verdict := _judge_for(card.target, other, patient))]
+    verdicts = [verdict for card in cards if (verdict := _judge_for(card.target, other, diagnosis))]
     # With several cards it is usually meant for one, and a second variable hides the others.
-    if len(verdicts) < len(cards) and patient.settings(*VISIBILITY):
+    if len(verdicts) < len(cards) and diagnosis.settings(*VISIBILITY):
         return None
     return min(verdicts, key=lambda verdict: ("error", "warning", "info").index(verdict[0]), default=None)
 
 
-def _judge_for(target: Target, other: str, patient: Patient) -> tuple[Severity, str] | None:
+def _judge_for(target: Target, other: str, diagnosis: Diagnosis) -> tuple[Severity, str] | None:
     if other == target.name:
         return "info", f"which {target.name} is anyway"
     # The minor number tells apart instruction sets that are close, and the major those that are not.
     if other[:-1] != target.name[:-1] and not (target.borrows and target.borrows.target == other):
         return "error", f"which makes {target.name} run the code of {other}, another instruction set"
-    unmanaged = [each.service(target) for each in installations(patient) if not each.record]
+    unmanaged = [each.service(target) for each in installations(diagnosis) if not each.record]
     if unmanaged and all(service and not service.borrowed for service in unmanaged):
         return "warning", f"although what is installed has {target.name}'s own code"
     if not target.borrows or target.borrows.target != other:
@@ -85,9 +85,9 @@ def _judge_for(target: Target, other: str, patient: Patient) -> tuple[Severity, 
     return None
 
 
-def _unseen_by_services(overrides: list[Setting], patient: Patient) -> Iterator[Observation]:
-    needed = [each for each in overrides if each.scope != "service" and patient.cards and not _judge(each, patient)]
-    for service in patient.inspection.services if needed else ():
+def _unseen_by_services(overrides: list[Setting], diagnosis: Diagnosis) -> Iterator[Observation]:
+    needed = [each for each in overrides if each.scope != "service" and diagnosis.cards and not _judge(each, diagnosis)]
+    for service in diagnosis.inspection.services if needed else ():
         if all(setting.unit != service.unit for setting in overrides):
             unit, folder = shlex.quote(service.unit), shlex.quote(f"/etc/systemd/system/{service.unit}.d")
             remedy = (

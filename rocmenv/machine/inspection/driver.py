@@ -5,8 +5,8 @@ from typing import Literal
 
 from rocmenv.catalog.model import Catalog
 from rocmenv.machine.boot import modprobe_files
+from rocmenv.machine.bootloader import EFI_VARIABLES
 from rocmenv.machine.inspection.model import Line, Slot
-from rocmenv.machine.loader import EFI_VARIABLES
 from rocmenv.machine.model import Machine
 from rocmenv.machine.modules import DKMS_TREE
 from rocmenv.machine.pci import DEVICES

@@ -44,8 +44,8 @@ def find_homes(root: Root, machine: Machine, variables: dict[str, str]) -> list[
     """That of the person who asks, also under sudo. In a copy of a machine nobody asks, so everybody's."""
     if not root.live:
         return ["/root", *(f"/home/{name}" for name in root.names("/home")[:MAX_HOMES])]
-    account = machine.manifest.account
-    if account and machine.manifest.privilege == "root":
+    account = machine.probed.account
+    if account and machine.probed.privilege == "root":
         entry = _entry(root, "/etc/passwd", account.name)
         return entry[5:6] or [variables.get("SUDO_HOME", f"/home/{account.name}")]
     return [variables["HOME"].rstrip("/")] if variables.get("HOME", "").startswith("/") else []
@@ -96,7 +96,7 @@ def read_settings(
 
 
 def read_services(root: Root, machine: Machine, units: Units) -> tuple[Service, ...]:
-    owners = {device.group for device in machine.manifest.devices.values()} or {"render"}
+    owners = {device.group for device in machine.probed.devices.values()} or {"render"}
     services = []
     for unit, paths in units.items():
         path, line, user = [(paths[0], None, "root"), *_directives(root, paths, "User")][-1]

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from rocmenv.catalog.releases import Release
-from rocmenv.environments.record import Environment
+from rocmenv.formats.record import Environment
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
 

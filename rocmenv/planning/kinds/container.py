@@ -10,14 +10,16 @@ import msgspec
 
 from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
-from rocmenv.environments.container import engine_command
-from rocmenv.environments.container_lock import fingerprint
-from rocmenv.environments.container_tree import tree_name
-from rocmenv.environments.record import Environment, Scope
+from rocmenv.environments.container.command import engine_command
+from rocmenv.environments.container.tree import tree_name
 from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.errors import InputError, RefusedError
-from rocmenv.planning import recipe, vendor
-from rocmenv.planning.engines import (
+from rocmenv.formats.lock import fingerprint
+from rocmenv.formats.record import Environment, Scope
+from rocmenv.planning.apt import vendor
+from rocmenv.planning.apt.ownership import disown_step
+from rocmenv.planning.apt.packages import mirrored, names_for
+from rocmenv.planning.host.engines import (
     STORAGE_OWNER,
     TREES_OWNER,
     choose_engine,
@@ -29,55 +31,15 @@ from rocmenv.planning.engines import (
     unavailable_as,
     usual_runtime_fails,
 )
-from rocmenv.planning.holdings import release_step
-from rocmenv.planning.packages import PackageSet, mirrored, names_for
-from rocmenv.planning.plan import Contribution, Step
+from rocmenv.planning.kinds import image as recipe
+from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
-from rocmenv.planning.steps import Payload
+from rocmenv.planning.steps import BuildImage, RemoveImages, UnpackImage
 
 # Before an engine has stored a layer, it holds it as a container or an archive, and staged.
 PASSING_COPIES = 2
 # Debian's own rule, which also keeps out apt's options, patterns and its "name-" for a removal.
 PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]")
-
-
-class BuildImage(Step, frozen=True, kw_only=True, tag="build_image"):
-    engine: list[str]
-    unavailable_as: str
-    runtime_unavailable_as: str = ""
-    image: str
-    base: recipe.BaseImage
-    recipe: dict[str, str]
-    package_set: PackageSet
-    # The vendor's repository, as Request.unavailable would name it.
-    source: str
-    labels: dict[str, str]
-    # In a fleet the first host builds it, and the controller sends it to the others.
-    shared: bool = False
-    # Where it is unpacked, if it is a user's and Podman would copy it for each run.
-    tree: str = ""
-
-
-class LoadImage(Step, frozen=True, kw_only=True, tag="load_image"):
-    engine: list[str]
-    image: str
-    bundle: Payload
-    tree: str = ""
-
-
-class UnpackImage(Step, frozen=True, kw_only=True, tag="unpack_image"):
-    engine: list[str]
-    image: str
-    tree: str
-
-
-class RemoveImages(Step, frozen=True, kw_only=True, tag="remove_images"):
-    """Also removes the repository's bases that nothing is built on any more, and what an interrupted build left."""
-
-    engine: list[str]
-    repository: str
-    images: tuple[str, ...]
-    trees: tuple[str, ...]
 
 
 def offered(release: Release) -> bool:
@@ -119,7 +81,7 @@ def install(environment: Environment, release: Release, context: Context) -> Con
         require_engine(environment, context)
     if has_image(environment, context):
         parts = plan_engine(environment, context, bootstrap=False)
-        return parts + plan_entry(environment, context) if context.machine.manifest.namespaces_restricted else parts
+        return parts + plan_entry(environment, context) if context.machine.probed.namespaces_restricted else parts
     lock = recipe.lock_of(environment)
     base = recipe.base_image(environment, release, context)
     wanted = (
@@ -167,7 +129,7 @@ def remove(environment: Environment, context: Context) -> Contribution:
     )
     parts = Contribution(steps=(step,))
     if "tree" in environment.details and not any("tree" in each.details for each in context.machine.environments):
-        parts += release_step(TREES_OWNER, "no machine-wide container is left", context.machine)
+        parts += disown_step(TREES_OWNER, "no machine-wide container is left", context.machine)
     return parts
 
 
@@ -175,7 +137,7 @@ def remove_setting(context: Context) -> Contribution:
     """Takes away the setting that rocmenv gave a user's Podman. Removing the last image does so as well."""
     journal = context.machine.journals.get("user")
     held = journal and any(STORAGE_OWNER in owners for owners in journal.files.values())
-    if not held and not context.machine.manifest.podman_setting:
+    if not held and not context.machine.probed.podman_setting:
         return Contribution()
     step = RemoveImages(
         summary="Remove Podman's setting rocmenv-overlay.conf, unless other images need it",
@@ -193,10 +155,10 @@ def share(environment: Environment, context: Context) -> Contribution:
     """An engine keeps root's images from other users, so they get the files as a tree."""
     if environment.scope != "machine":
         return Contribution()
-    spaces = context.machine.manifest.space
+    spaces = context.machine.probed.space
     apart = len({spaces[place].filesystem for place in ("store", "images") if place in spaces}) > 1
     # The tree is made of links to the files of the engine's layers, if those are directories on the same file system.
-    driver = context.machine.manifest.docker_driver
+    driver = context.machine.probed.docker_driver
     copied = apart or (environment.details["engine"] == "docker" and driver not in (None, "overlay2"))
     step = UnpackImage(
         summary=f"Unpack the image in {environment.details['tree']}",
@@ -212,7 +174,7 @@ def share(environment: Environment, context: Context) -> Contribution:
 
 def repository(scope: Scope, context: Context) -> str:
     """Each store has names of its own, so that users who share Docker's daemon never remove one another's images."""
-    return f"localhost/rocmenv/{fingerprint(context.machine.manifest.stores.get(scope, scope))[:8]}"
+    return f"localhost/rocmenv/{fingerprint(context.machine.probed.stores.get(scope, scope))[:8]}"
 
 
 def with_image(environment: Environment, engine: str, context: Context) -> Environment:
@@ -222,14 +184,14 @@ def with_image(environment: Environment, engine: str, context: Context) -> Envir
     if engine == "podman" and usual_runtime_fails(environment.scope, context):
         details["usual_runtime_fails"] = True
     if environment.scope == "machine":
-        store = context.machine.manifest.stores.get("machine", MACHINE_STORE)
+        store = context.machine.probed.stores.get("machine", MACHINE_STORE)
         details["tree"] = f"{store}/trees/{tree_name(engine, image)}"
     return msgspec.structs.replace(environment, details=environment.details | details)
 
 
 def has_image(environment: Environment, context: Context) -> bool:
     recorded = any(same_image(environment, other) for other in context.machine.environments)
-    return recorded and environment.details["image"] not in context.machine.manifest.missing_images
+    return recorded and environment.details["image"] not in context.machine.probed.missing_images
 
 
 def require_engine(environment: Environment, context: Context) -> None:

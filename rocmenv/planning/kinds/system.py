@@ -4,16 +4,16 @@ import msgspec
 
 from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
-from rocmenv.environments.record import Environment
 from rocmenv.errors import RefusedError
-from rocmenv.planning import coexistence
-from rocmenv.planning.holdings import holds_anything, is_satisfied, release_step
-from rocmenv.planning.outdated import is_for_hosts, lost_packages, why_unpackaged
-from rocmenv.planning.packages import USECASES, PackageSet, names_for
+from rocmenv.formats.record import Environment
+from rocmenv.planning.apt.ownership import disown_step, holds_anything, is_satisfied
+from rocmenv.planning.apt.packages import USECASES, names_for
+from rocmenv.planning.apt.sources import package_set
+from rocmenv.planning.kinds.outdated import is_for_hosts, lost_packages, why_unpackaged
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
-from rocmenv.planning.sources import package_set
-from rocmenv.planning.steps import InstallPackages, RemovePackages, owner_of
+from rocmenv.planning.rules import coexistence
+from rocmenv.planning.steps import InstallPackages, PackageSet, RemovePackages, owner_of
 
 
 def offered(release: Release) -> bool:
@@ -23,7 +23,7 @@ def offered(release: Release) -> bool:
 def obstacle(release: Release, context: Context) -> str | None:
     if not is_for_hosts(release, context.system.name):
         return f"it has no packages for {context.machine.system.name}"
-    if context.machine.manifest.privilege == "none":
+    if context.machine.probed.privilege == "none":
         return "it needs root, and you have no sudo"
     return coexistence.host_obstacle(release, context)
 
@@ -58,7 +58,7 @@ def remove(environment: Environment, context: Context) -> Contribution:
     is_outdated = environment.channel == "distro" and why_unpackaged(environment, context)
     if is_outdated and any((each.kind, each.channel) == ("system", "distro") for each in successors):
         return _hand_over(environment, context)
-    return release_step(owner, f"only {environment.name} needed them", context.machine)
+    return disown_step(owner, f"only {environment.name} needed them", context.machine)
 
 
 def _hand_over(environment: Environment, context: Context) -> Contribution:

@@ -3,14 +3,14 @@
 import msgspec
 
 from rocmenv.catalog.releases import Release, Wheels
-from rocmenv.environments.record import Environment
-from rocmenv.planning.coexistence import host_packages
-from rocmenv.planning.holdings import machine_journal, release_step
-from rocmenv.planning.limits import why_no_apt
-from rocmenv.planning.packages import PackageSet, mirrored, names_for
-from rocmenv.planning.plan import Contribution, Note, Step
+from rocmenv.formats.record import Environment
+from rocmenv.planning.apt.ownership import disown_step, machine_journal
+from rocmenv.planning.apt.packages import mirrored, names_for
+from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
-from rocmenv.planning.steps import InstallPackages, owner_of
+from rocmenv.planning.rules.coexistence import host_packages
+from rocmenv.planning.rules.restrictions import why_no_apt
+from rocmenv.planning.steps import InstallPackages, InstallWheels, PackageSet, RemoveWheels, owner_of
 
 # A link to ROCm's tree, whose own place depends on the Python version and on the wheels.
 TREE_LINK = "rocm"
@@ -18,21 +18,6 @@ TREE_LINK = "rocm"
 HOST_OWNER = "host:wheels"
 # For a capture that does not say where its user's store is.
 UNKNOWN_STORE = "~/.local/share/rocmenv"
-
-
-class InstallWheels(Step, frozen=True, kw_only=True, tag="install_wheels"):
-    # Under the store's venvs/.
-    directory: str
-    index: str
-    requirements: tuple[str, ...]
-    # Distributions that must be there afterwards.
-    expected: tuple[str, ...]
-    root_command: tuple[str, ...]
-    link: str
-
-
-class RemoveWheels(Step, frozen=True, kw_only=True, tag="remove_wheels"):
-    directory: str
 
 
 def offered(release: Release) -> bool:
@@ -45,7 +30,7 @@ def obstacle(release: Release, context: Context) -> str | None:
 
 def describe(draft: Environment, release: Release, context: Context) -> Environment:
     wheels = _wheels(release)
-    venv = path_of(draft, context.machine.manifest.stores.get(draft.scope, UNKNOWN_STORE))
+    venv = path_of(draft, context.machine.probed.stores.get(draft.scope, UNKNOWN_STORE))
     extras = ",".join(names_for(wheels.extras, draft.usecase, draft.build_targets))
     return msgspec.structs.replace(
         draft,
@@ -58,7 +43,7 @@ def describe(draft: Environment, release: Release, context: Context) -> Environm
 def install(environment: Environment, release: Release, context: Context) -> Contribution:
     if (
         environment in context.machine.environments
-        and environment.prefix not in context.machine.manifest.missing_prefixes
+        and environment.prefix not in context.machine.probed.missing_prefixes
     ):
         return Contribution()
     # The wheels come first: they are the likelier to fail, and then leave nothing behind.
@@ -92,12 +77,12 @@ def remove(environment: Environment, context: Context) -> Contribution:
         summary=f"Delete the virtual environment of {environment.name}, and any package that you added to it",
         reason="nothing else uses it",
         scope=environment.scope,
-        deletes=(path_of(environment, context.machine.manifest.stores.get(environment.scope, UNKNOWN_STORE)),),
+        deletes=(path_of(environment, context.machine.probed.stores.get(environment.scope, UNKNOWN_STORE)),),
         directory=_directory(environment),
     )
     parts = Contribution(steps=(step,))
     if environment.scope == "machine":
-        parts += release_step(_owner(environment), f"only {environment.name} needed them", context.machine)
+        parts += disown_step(_owner(environment), f"only {environment.name} needed them", context.machine)
     return parts
 
 
@@ -114,7 +99,7 @@ def _from_the_host(environment: Environment, release: Release, context: Context)
     needed = packages_from_host(release, context)
     missing = tuple(name for name in needed if not context.machine.apt.installed(name))
     is_own = environment.scope == "user"
-    may_ask = context.machine.manifest.privilege != "none" and not (is_own and context.request.kind == "venv")
+    may_ask = context.machine.probed.privilege != "none" and not (is_own and context.request.kind == "venv")
     no_apt = why_no_apt(context)
     if may_ask and context.request.host and not no_apt:
         step = InstallPackages(

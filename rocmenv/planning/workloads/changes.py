@@ -1,72 +1,141 @@
-"""Plans `rocmenv add` and `rocmenv remove`."""
-
-from collections.abc import Iterable
+"""The steps that put workloads on a host, and take them away. In a container they are part of the image."""
 
 import msgspec
 
-from rocmenv.environments.record import Environment
-from rocmenv.errors import InputError, RefusedError
-from rocmenv.planning.checks import assemble, require_known_system
-from rocmenv.planning.choice import choose_environments, describe
-from rocmenv.planning.history import unfinished_predecessor
-from rocmenv.planning.install import plan_install
-from rocmenv.planning.lifecycle import drop_environment, put_environment, unknown_release
-from rocmenv.planning.plan import Contribution, Note, Plan
-from rocmenv.planning.request import Context, asking
-from rocmenv.planning.routes import recorded_route
-from rocmenv.planning.workloads.wishes import find_workload, read_wishes
+from rocmenv.catalog.base import Size
+from rocmenv.catalog.recipes import Recipe
+from rocmenv.formats.record import Build, Environment
+from rocmenv.planning.apt.archive import archive_files
+from rocmenv.planning.apt.ownership import disown_step, machine_journal
+from rocmenv.planning.kinds.venv import UNKNOWN_STORE
+from rocmenv.planning.plan import Contribution
+from rocmenv.planning.request import Context
+from rocmenv.planning.steps import InstallPackages, PackageSet, SetWorkloads, owner_of
+from rocmenv.planning.workloads.payload import installer_files, installer_plan
+from rocmenv.planning.workloads.placement import has_recipes, has_wheels, paths_of, root_of
 
 
-def plan_add(current: Environment | None, context: Context) -> Plan:
-    """Into the current environment if that can hold them, or else into one beside it. With none, it is an install."""
-    if current is None or current.external or not set(current.targets) <= context.catalog.targets.keys():
-        return plan_install(context)
-    require_known_system(context)
-    targets = tuple(context.catalog.targets[name] for name in current.targets)
-    choices = choose_environments(targets, preferring(current, context))
+def store_of(environment: Environment, context: Context) -> str:
+    return context.machine.probed.stores.get(environment.scope, UNKNOWN_STORE)
+
+
+def add_workloads(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
+    """What must be there before the record changes."""
+    if environment.kind == "container":
+        return Contribution()
+    before = earlier.builds if earlier and _same_root(environment, earlier, context) else {}
+    new = {name: build for name, build in environment.builds.items() if before.get(name) != build}
     parts = Contribution()
-    for choice in choices:
-        parts += Contribution(notes=choice.notes) + put_environment(choice.environment, choice.earlier, context)
-    names = ", ".join(choice.environment.name for choice in choices)
-    asked = ", ".join(wish.text for wish in read_wishes(context.request.workloads, context.catalog))
-    if names != current.name:
-        message = f"{current.name} cannot hold the build of {asked} that suits the card, so that goes into {names}"
-        parts = Contribution(notes=(Note("workload-sibling", "info", message),)) + parts
-    environments = tuple(choice.environment for choice in choices)
-    return assemble("add", f"add {asked} to {names}", parts, context.machine, environments=environments)
+    for name, build in environment.builds.items():
+        parts += _install_packages(name, build, environment, context, is_new=name in new)
+    fetched = {name: build for name, build in new.items() if build.recipe != Recipe()}
+    gone = [
+        name for name, build in before.items() if build.recipe != Recipe() and environment.builds.get(name) != build
+    ]
+    if fetched or gone:
+        deeds = [_deed(name, build) for name, build in fetched.items()]
+        deeds += [f"remove the earlier {name}" if name in new else f"remove {name}" for name in gone]
+        if earlier and has_wheels(earlier) and not has_wheels(environment) and (earlier.bare or earlier.kind != "venv"):
+            deeds.append("delete the virtual environment, with any package that you added to it")
+        summary = "; ".join(deeds)
+        size = Size(sum(each.download_mb for each in fetched.values()), sum(each.disk_mb for each in fetched.values()))
+        step = _set_step(environment, summary[0].upper() + summary[1:], f"for {environment.name}", context)
+        deletes = _directories(gone, earlier, context) if earlier else ()
+        step = msgspec.structs.replace(step, size=size, deletes=deletes, discard_on_failure=earlier is None)
+        parts += Contribution(steps=(step,))
+    elif earlier and earlier.prefix in context.machine.probed.missing_prefixes:
+        parts += restore_workloads(environment, context)
+    return parts
 
 
-def plan_remove(environment: Environment, texts: Iterable[str], context: Context) -> Plan:
-    require_known_system(context)
-    names = tuple(dict.fromkeys(_held(text.partition(":")[0], environment, context) for text in texts))
-    title = f"remove {', '.join(names)} from {environment.name}"
-    remaining = {name: build for name, build in environment.builds.items() if name not in names}
-    for name in remaining.keys() & context.catalog.workloads.keys():
-        if needed := [each for each in context.catalog.workloads[name].needs if each in names]:
-            hint = f"remove both: rocmenv remove {' '.join(names)} {name} --env {environment.name}"
-            raise RefusedError("workload-needed", f"{name} needs {needed[0]}", hint)
-    if environment.bare and not remaining:
-        note = Note("environment-emptied", "info", f"{environment.name} holds nothing else, so it goes too")
-        parts = drop_environment(environment, context) + Contribution(notes=(note,))
-        return assemble("remove", title, parts, context.machine)
-    route = recorded_route(environment, (), context)
-    if route is None:
-        raise unknown_release(environment)
-    successor = describe(route, environment.name, msgspec.structs.replace(environment, builds=remaining), context)
-    parts = put_environment(successor, environment, context)
-    return assemble("remove", title, parts, context.machine, environments=(successor,))
+def drop_workloads(earlier: Environment, successor: Environment | None, context: Context) -> Contribution:
+    """What goes once the record has changed, or before it is forgotten."""
+    if earlier.kind == "container":
+        return Contribution()
+    parts = Contribution()
+    if has_recipes(earlier) and not (successor and _same_root(successor, earlier, context)):
+        # ROCm's virtual environment goes whole, so nothing need be taken out of it.
+        emptied = msgspec.structs.replace(earlier, builds={}, bare=True)
+        summary = f"Delete {', '.join(earlier.workloads)}"
+        step = _set_step(emptied, summary, f"only {earlier.name} needed that", context)
+        parts += Contribution(steps=(msgspec.structs.replace(step, deletes=(step.plan["root"],)),))
+    kept = {_owner(name, successor, context) for name in successor.builds} if successor else set()
+    for name in earlier.builds:
+        owner = _owner(name, earlier, context)
+        if owner not in kept and context.machine.probed.privilege != "none":
+            parts += disown_step(owner, f"only {name} in {earlier.name} needed them", context.machine)
+    return parts
 
 
-def preferring(current: Environment, context: Context) -> Context:
-    return asking(context, selected=current.name)
+def restore_workloads(environment: Environment, context: Context) -> Contribution:
+    """Puts back guarded wheels that something has replaced, and any workload whose files are gone."""
+    if environment.kind == "container" or not has_recipes(environment):
+        return Contribution()
+    summary = f"Restore the ROCm builds of {', '.join(environment.workloads)}"
+    return Contribution(steps=(_set_step(environment, summary, f"as {environment.name} was installed", context),))
 
 
-def _held(text: str, environment: Environment, context: Context) -> str:
-    name = text if text in environment.builds else find_workload(text, context.catalog).name
-    # An interrupted removal has changed the record already, and its packages may be left.
-    earlier = unfinished_predecessor(environment, context.machine)
-    if name in environment.builds or (earlier and name in earlier.builds):
-        return name
-    holder = next((each for each in context.machine.environments if name in each.builds), None)
-    hint = f"rocmenv remove {name} --env {holder.name}" if holder else "rocmenv add --list shows what is installed"
-    raise InputError("workload-absent", f"{environment.name} does not hold {name}", hint)
+def _set_step(environment: Environment, summary: str, reason: str, context: Context) -> SetWorkloads:
+    return SetWorkloads(
+        summary=summary,
+        reason=reason,
+        scope=environment.scope,
+        lands_in="store",
+        plan=installer_plan(environment, store_of(environment, context), context.request.mirror),
+        installer=installer_files(),
+    )
+
+
+def _directories(names: list[str], environment: Environment, context: Context) -> tuple[str, ...]:
+    """Where these workloads have their files."""
+    found = []
+    for name in names:
+        paths = paths_of(name, environment, store_of(environment, context))
+        found.append(paths["home"])
+        if environment.builds[name].recipe.wheels:
+            found.append(paths["venv"])
+    return tuple(found)
+
+
+def _install_packages(
+    name: str, build: Build, environment: Environment, context: Context, *, is_new: bool
+) -> Contribution:
+    machine = context.machine
+    missing = not all(map(machine.apt.installed, build.packages))
+    # Those that rocmenv brought for another owner must be shared, or they would go with it.
+    shared = is_new and any(each in machine_journal(machine).packages for each in build.packages)
+    if not (missing or (shared and machine.probed.privilege != "none")):
+        return Contribution()
+    files: dict[str, str] = {}
+    for component in context.system.components[1:] if machine.apt.archive and context.system.archive_url else ():
+        files |= archive_files(context, suite=None, component=component, wanted=build.packages)
+    step = InstallPackages(
+        summary=f"Install {', '.join(build.packages)}",
+        reason=f"for {name} in {environment.name}",
+        size=Size(build.download_mb, build.disk_mb) if missing and build.recipe == Recipe() else None,
+        owner=_owner(name, environment, context),
+        package_set=PackageSet(packages=build.packages, files=files),
+    )
+    return Contribution(steps=(step,))
+
+
+def _owner(name: str, environment: Environment, context: Context) -> str:
+    """Users' environments may have the same name, and the packages are the machine's."""
+    account = context.machine.probed.account
+    user = f"/{account.name}" if account and environment.scope == "user" else ""
+    return f"{owner_of(environment)}{user}/{name}:{environment.builds[name].variant}"
+
+
+def _same_root(environment: Environment, other: Environment, context: Context) -> bool:
+    return root_of(environment, store_of(environment, context)) == root_of(other, store_of(other, context))
+
+
+def _deed(name: str, build: Build) -> str:
+    recipe = build.recipe
+    parts = [f"unpack {archive.url}" for archive in recipe.archives]
+    if source := recipe.source:
+        parts.append(f"{'build' if source.cmake else 'fetch'} {source.url} at {source.commit[:7]}")
+    for wheels in recipe.wheels:
+        where = wheels.index or wheels.extra_index or wheels.find_links
+        parts.append(f"install {', '.join(wheels.requirements) or wheels.file}" + (f" from {where}" if where else ""))
+    return f"add {name}: {', '.join(parts)}" if parts else f"add {name}'s commands"

@@ -8,10 +8,9 @@ from typing import Any
 import msgspec
 
 from rocmenv import installer
-from rocmenv.environments.builds import CONSTRAINTS
-from rocmenv.environments.record import Environment
 from rocmenv.environments.variables import PLATFORM, variables_of
-from rocmenv.planning.packages import mirrored
+from rocmenv.formats.record import CONSTRAINTS, Environment
+from rocmenv.planning.apt.packages import mirrored
 from rocmenv.planning.workloads.placement import has_recipes, paths_of, placed_builds, root_of, venv_of
 
 ADDRESS_FIELDS = ("url", "checksums", "index", "extra_index", "find_links")

@@ -5,11 +5,10 @@ from urllib.parse import quote
 import msgspec
 
 from rocmenv.catalog.recipes import Recipe
-from rocmenv.environments.builds import CONSTRAINTS, Build, without_unset
-from rocmenv.environments.container_lock import fingerprint
-from rocmenv.environments.record import Environment
 from rocmenv.environments.variables import SEARCH_PATHS
-from rocmenv.planning.workloads.texts import filled
+from rocmenv.formats.lock import fingerprint
+from rocmenv.formats.record import CONSTRAINTS, Build, Environment, without_unset
+from rocmenv.planning.workloads.placeholders import filled
 
 IN_IMAGE = "/opt/workloads"
 

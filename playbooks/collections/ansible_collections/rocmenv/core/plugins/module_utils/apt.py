@@ -1,0 +1,173 @@
+"""Runs apt: every transaction is simulated first, and its failures are told apart."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from .apt_lock import attempt_in_turn, in_turn, lost_race, wait_for_locks
+from .dpkg import Package, read_packages, was_interrupted
+from .journal import Journal
+from .step import StepError, attempt, run
+
+APT_GET = [
+    "apt-get", "--quiet", "--yes", "--no-install-recommends",
+    # Without this, apt reads a name that it does not know as a regular expression.
+    "-o", "APT::Cmd::Pattern-Only=true",
+    "-o", "APT::Install-Suggests=false",
+    "-o", "APT::Get::AutomaticRemove=false",
+    # apt would wait unseen, and then carry out a transaction that nobody has simulated.
+    "-o", "DPkg::Lock::Timeout=0",
+    "-o", "Dpkg::Use-Pty=false",
+    "-o", "Dpkg::Options::=--force-confdef",
+    "-o", "Dpkg::Options::=--force-confold",
+]  # fmt: skip
+STALL_SECONDS = 20
+
+
+class Transaction(NamedTuple):
+    # The new version of each package that is installed or replaced.
+    install: dict[str, str]
+    remove: list[str]
+
+
+def ready_packages(journal: Journal, check_mode: bool) -> dict[str, Package]:
+    """The package database, once it is free and whole. Only an interruption of our own is repaired."""
+    ours = journal.data.get("dpkg_running")
+    wait_for_locks()
+    packages = read_packages()
+    if ours and not check_mode:
+        _recover(journal)
+        return read_packages()
+    if not ours and was_interrupted(packages):
+        raise StepError(
+            "dpkg-unfinished",
+            "an earlier package installation, not rocmenv's, was left unfinished",
+            "sudo dpkg --configure -a && sudo apt-get install --fix-broken",
+            refused=True,
+        )
+    return packages
+
+
+def use_only(files: Iterable[str]) -> None:
+    """For the rest of this step apt knows these package files and what is installed, and none of its sources."""
+    APT_GET.extend(f"--option=Dir::Etc::{name}=/dev/null" for name in ("SourceList", "SourceParts"))
+    APT_GET.extend(f"--option=Dir::Cache::{name}=" for name in ("pkgcache", "srcpkgcache"))
+    APT_GET.extend(f"--with-source={file}" for file in files)
+
+
+def fetching_apt_get() -> list[str]:
+    """By itself apt sits out a stalled server for many minutes. The machine's own setting holds where it has one."""
+    settings = run(["apt-config", "dump", "Acquire"], log=False).lower()
+    return APT_GET if "::timeout " in settings else [*APT_GET, "-o", f"Acquire::http::Timeout={STALL_SECONDS}"]
+
+
+def refresh_lists() -> dict[str, str]:
+    """Returns the sources that failed, with apt's reason. A stranger's broken source must not stop the install."""
+    output = attempt_in_turn([*fetching_apt_get(), "update"]).stdout
+    return {uri.rstrip("/"): why.strip() for uri, why in re.findall(r"^Err:\d+ (\S+) .*\n(.*)", output, re.MULTILINE)}
+
+
+def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transaction:
+    done = attempt([*APT_GET, "--simulate", "install", *arguments])
+    if on_hold := re.search(r"^The following held packages will be changed:\n((?: .*\n)+)", done.stdout, re.MULTILINE):
+        names = " ".join(on_hold[1].split())
+        message = f"apt would have to change what you have put on hold: {names}"
+        raise StepError("apt-unresolvable", message, f"to allow it: sudo apt-mark unhold {names}", refused=True)
+    if done.returncode:
+        raise StepError(
+            "apt-unresolvable",
+            f"apt cannot make this change: {complaint(done.stdout)}",
+            f"see why with: apt-get --simulate install {' '.join(arguments)}",
+            refused=True,
+        )
+    transaction = Transaction(
+        install=dict(re.findall(r"^Inst (\S+) (?:\[\S+\] )?\((\S+) ", done.stdout, re.MULTILINE)),
+        remove=re.findall(r"^(?:Remv|Purg) (\S+)", done.stdout, re.MULTILINE),
+    )
+    unplanned = sorted(set(transaction.remove) - set(may_remove))
+    if unplanned:
+        raise StepError(
+            "unplanned-removal",
+            f"apt would remove {', '.join(unplanned)}, which the plan did not list",
+            "remove them yourself if they are not needed, or keep ROCm apart with: rocmenv install --container",
+            refused=True,
+        )
+    replaced = re.findall(r"^Inst (\S+) \[", done.stdout, re.MULTILINE)
+    for name in (*replaced, *transaction.remove):
+        if name.startswith(("linux-image-", "linux-binary-", "linux-modules-")) and _is_running_kernel(name):
+            message = f"apt would remove or replace {name}, the running kernel"
+            raise StepError("running-kernel", message, "boot another kernel first", refused=True)
+    return transaction
+
+
+def commit(journal: Journal, arguments: Sequence[str], *, may_remove: Collection[str] = ()) -> None:
+    """Runs a transaction that was simulated. If dpkg is left unfinished, the journal says that it was our doing."""
+    was_running = bool(journal.data.get("dpkg_running"))
+
+    def start() -> subprocess.CompletedProcess[str]:
+        _note_dpkg_running(journal, True)
+        done = attempt([*APT_GET, "install", *arguments])
+        # After a lost race, what is unfinished is the winner's work.
+        failed = bool(done.returncode) and was_interrupted(read_packages())
+        _note_dpkg_running(journal, was_running if lost_race(done) else failed)
+        return done
+
+    done = in_turn(start, after_waiting=lambda: simulate(arguments, may_remove=may_remove))
+    if done.returncode:
+        hint = "mend the cause, then run the same command again"
+        raise StepError("dpkg-failed", f"the package manager failed: {complaint(done.stdout)}", hint)
+
+
+def finish_removals() -> None:
+    abandoned = [each.dpkg_name for each in read_packages().values() if each.unfinished and each.status[0] in "rp"]
+    if abandoned:
+        attempt_in_turn(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
+
+
+def damaged_packages(packages: dict[str, Package]) -> list[str]:
+    """A package that was cut off mid-unpack can be configured without complaint, and stay broken."""
+    return [name for name, package in packages.items() if package.status[2:] == "R" or package.status[1] == "H"]
+
+
+def automatic_packages() -> set[str]:
+    return set(run(["apt-mark", "showauto"], log=False).split())
+
+
+def mark(how: str, names: Iterable[str]) -> None:
+    names = sorted(names)
+    if names:
+        run(["apt-mark", how, *names])
+
+
+def archive_directory() -> str:
+    return run(["apt-config", "shell", "PATH", "Dir::Cache::archives/d"], log=False).split("'")[1]
+
+
+def complaint(output: str) -> str:
+    """The lines of apt's, dpkg's or dkms's output that name the cause."""
+    causes = re.findall(r"^(?:E: |Error! |dpkg: error |.* : (?:Depends|Conflicts|Breaks): ).*", output, re.MULTILINE)
+    lines = [line.strip().removeprefix("E: ") for line in causes] or output.strip().splitlines()[-1:]
+    return "; ".join(list(dict.fromkeys(lines))[:3])
+
+
+def _note_dpkg_running(journal: Journal, running: bool) -> None:
+    journal.data["dpkg_running"] = running
+    journal.save()
+
+
+def _is_running_kernel(package: str) -> bool:
+    return package.removesuffix("-unsigned").endswith("-" + os.uname().release)
+
+
+def _recover(journal: Journal) -> None:
+    # This fails while dependencies are missing, and still replays dpkg's own journal, which apt insists on.
+    attempt_in_turn(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
+    finish_removals()
+    packages = read_packages()
+    commit(journal, ["--fix-broken", "--no-remove", "--reinstall", *damaged_packages(packages)])
+    held = journal.data["packages"]
+    mark("auto", (name for name in held if held[name].get("automatic") and name in packages and packages[name].present))

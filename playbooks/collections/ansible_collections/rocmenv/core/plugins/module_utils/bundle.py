@@ -1,0 +1,43 @@
+"""Reads the payload of a bundle from `rocmenv export`."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+from .step import StepError
+
+PAYLOAD = "payload.tar"
+CHUNK = 1 << 20
+
+
+class _Hashed:
+    def __init__(self, source: IO[bytes]) -> None:
+        self._source = source
+        self.digest = hashlib.sha256()
+
+    def read(self, size: int) -> bytes:
+        chunk = self._source.read(size)
+        self.digest.update(chunk)
+        return chunk
+
+
+@contextlib.contextmanager
+def payload(bundle: dict[str, str]) -> Iterator[IO[bytes]]:
+    """The file may have changed since it was planned for, so what was read counts only once this has ended."""
+    message = f"{bundle['path']} is damaged, or changed after it was verified"
+    damaged = StepError("bad-bundle", message, "copy it again, or write it again with rocmenv export", refused=True)
+    try:
+        with zipfile.ZipFile(bundle["path"]) as file, file.open(PAYLOAD) as source:
+            hashed = _Hashed(source)
+            yield hashed
+            while hashed.read(CHUNK):
+                pass
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError):
+        raise damaged from None
+    if hashed.digest.hexdigest() != bundle["sha256"]:
+        raise damaged

@@ -1,0 +1,205 @@
+"""Podman or Docker, as far as making and removing images goes."""
+
+from __future__ import annotations
+
+import os
+import pwd
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from .journal import Journal
+from .podman import keep_remedies, kept_remedies, remedies_to_try, run_options
+from .podman_storage import prefer_overlay, withdraw_setting
+from .step import StepError, attempt, run
+
+# Only images under this name are rocmenv's. A label would not do, because people's own images inherit labels.
+NAMESPACE = "localhost/rocmenv/"
+KFD = "/dev/kfd"
+TRIAL = "/run/rocmenv/trial"
+# What `docker info` says of a daemon that could build an image and not run it for us.
+UNFIT_DOCKERS = {
+    "system=Docker Desktop": "Docker Desktop runs containers in a virtual machine, which has no GPU",
+    "root=/var/snap/": "the Docker snap is confined, and cannot mount rocmenv's files or yours",
+}
+# In a store, by driver: where its images are if Podman's own storage will not do.
+STORAGE_APART = {"overlay": "images", "vfs": "images-vfs"}
+# How Podman tells that overlays do not work, when it opens its storage or only when it starts a container.
+CANNOT_OPEN = "backing file system is unsupported for this graph driver"
+CANNOT_MOUNT = "mounting storage for container"
+PROXY_VARIABLES = [
+    case(f"{kind}_proxy") for kind in ("http", "https", "ftp", "all", "no") for case in (str.lower, str.upper)
+]
+
+
+class Engine:
+    def __init__(self, step: dict[str, Any], store: str) -> None:
+        self.name: str = step["engine"][0]
+        self._step = step
+        self._store = store
+        self._apart = {driver: os.path.join(store, name) for driver, name in STORAGE_APART.items()}
+
+    @property
+    def command(self) -> list[str]:
+        driver = self._driver_apart()
+        return self._step["engine"] + (
+            [f"--root={self._apart[driver]}", f"--storage-driver={driver}"] if driver else []
+        )
+
+    @property
+    def installed(self) -> bool:
+        return shutil.which(self.name) is not None
+
+    def start(self, journal: Journal) -> list[str]:
+        """Fails unless the engine answers. Returns what the user should know about it."""
+        if not self.installed:
+            raise self.unusable("it is not installed")
+        notes = prefer_overlay(journal) if self.name == "podman" and not self._driver_apart() else []
+        try:
+            described = self.describe()
+        except StepError as error:
+            if CANNOT_OPEN not in str(error) or not os.geteuid():
+                raise
+            return self._take_vfs(error)
+        for sign, reason in UNFIT_DOCKERS.items():
+            if sign in described:
+                raise self.unusable(reason)
+        if "vfs" not in described.split() or self._driver_apart():
+            return notes
+        slow = f"{self.name}'s storage here is vfs, which copies a whole image for each run"
+        if self.name == "podman" and not self.own_images() and self._store_apart("overlay"):
+            return [f"{slow}, so rocmenv keeps its own in {self._apart['overlay']}"]
+        return [f"{slow}, so rocmenv runs an unpacked copy" if self.name == "podman" and os.geteuid() else slow]
+
+    def copies_images(self) -> bool:
+        return "vfs" in self.describe().split()
+
+    def on_working_storage(self, make_image: Callable[[], list[str]], notes: list[str], journal: Journal) -> list[str]:
+        """Calls it, and again on vfs where a user's overlays cannot be mounted.
+
+        Returns its notes, after those of `start` for as long as they hold.
+        """
+        try:
+            return notes + make_image()
+        except StepError as error:
+            if CANNOT_MOUNT not in str(error) or not os.geteuid() or self.own_images():
+                raise
+            if self._driver_apart() == "overlay":
+                attempt(["podman", "unshare", "rm", "-rf", self._apart["overlay"]])
+            # With it, the user's own containers would fail as ours did.
+            withdraw_setting(journal)
+            notes = self._take_vfs(error)
+        return notes + make_image()
+
+    def describe(self) -> str:
+        """The storage driver and, for Docker, where the daemon runs. Fails unless the engine answers."""
+        docker = "{{.Driver}} system={{.OperatingSystem}} root={{.DockerRootDir}}"
+        fields = "{{.Store.GraphDriverName}}" if self.name == "podman" else docker
+        done = attempt([*self.command, "info", f"--format={fields}"])
+        if done.returncode or "Cannot connect" in done.stdout:
+            raise self.unusable(reason_in(done.stdout))
+        return done.stdout
+
+    def unusable(self, reason: str, unavailable_as: str = "") -> StepError:
+        hint = f"check it with: {self.name} info; ROCMENV_ENGINE chooses between podman and docker"
+        directory = f"/run/user/{os.geteuid()}"
+        if self.name == "podman" and os.geteuid() and shutil.which("loginctl") and not os.path.isdir(directory):
+            hint = f"Podman may need {directory}: sudo loginctl enable-linger {pwd.getpwuid(os.geteuid()).pw_name}"
+        message = f"{self.name} cannot run containers here: {reason}"
+        key = unavailable_as or self._step.get("unavailable_as", "")
+        return StepError("engine-unusable", message, hint, refused=True, unavailable=key)
+
+    def call(self, *arguments: str) -> str:
+        return run([*self.command, *arguments]).strip()
+
+    def succeeds(self, *arguments: str) -> bool:
+        return attempt([*self.command, *arguments]).returncode == 0
+
+    def own_images(self, label: str = "") -> list[str]:
+        filters = [f"--filter=label={label}"] if label else []
+        names = self.call("images", "--format={{.Repository}}:{{.Tag}}", *filters).split()
+        return [name for name in names if name.startswith(NAMESPACE)]
+
+    def inspect(self, image: str, template: str) -> str:
+        return self.call("image", "inspect", f"--format={template}", image).rpartition("\n")[2]
+
+    def run_command(self, *arguments: str, remedies: list[str] | None = None) -> list[str]:
+        """No proxy setting becomes the container's own, because a commit would keep it, password and all."""
+        shared = [
+            *self.command,
+            "run",
+            "--network=host",
+            "--pull=never",
+            "--log-driver=none",
+            "--security-opt=label=disable",
+        ]
+        if self.name == "docker":
+            return [*shared, *(f"--env={name}=" for name in PROXY_VARIABLES), *arguments]
+        return [*shared, *run_options(kept_remedies(self._store) if remedies is None else remedies), *arguments]
+
+    def try_out(self, image: str, scratch: str) -> list[str]:
+        """Starts a container as `rocmenv run` will, so that an engine that cannot is known before a long download.
+
+        Podman gets more tries, with other limits and cgroup settings. Returns notes.
+        """
+        os.makedirs(f"{scratch}/trial/seen")
+        options = ["--rm", "--pid=host", "--uts=host", f"--volume={scratch}/trial:{TRIAL}:ro"]
+        if os.path.exists(KFD):
+            options.append(f"--device={KFD}")
+        check = f"test -d {TRIAL}/seen || ! echo error: its containers do not see the files of this machine"
+        failures = []
+        for remedies in remedies_to_try(self._store) if self.name == "podman" else [[]]:
+            done = attempt(self.run_command(*options, image, "sh", "-c", check, remedies=remedies))
+            if done.returncode and CANNOT_MOUNT in done.stdout:
+                # No option and no other runtime helps with that. The rest of the line lists every layer.
+                cause = reason_in(done.stdout).rpartition('": ')[2]
+                raise self.unusable(f"{CANNOT_MOUNT} failed: {cause}")
+            if done.returncode:
+                failures.append(reason_in(done.stdout))
+                continue
+            if not failures:
+                return []
+            keep_remedies(self._store, remedies)
+            return [f"Podman is run with {' '.join(remedies) or 'no remedy'} here, after this: {failures[0]}"]
+        raise self.unusable(failures[0], self._step.get("runtime_unavailable_as") or "")
+
+    def clear_build(self, repository: str) -> tuple[str, str]:
+        """Removes a build's container and directory, and returns their names. The store's lock shows it is over."""
+        container, scratch = (
+            f"rocmenv-build-{repository.rpartition('/')[2]}",
+            os.path.join(self._store, "cache", "build"),
+        )
+        self.succeeds("kill", container)
+        self.succeeds("rm", "--force", container)
+        shutil.rmtree(scratch, ignore_errors=True)
+        return container, scratch
+
+    def drop_base(self, base: str) -> bool:
+        """Removes a base unless one of its store's images is built on it."""
+        repository, _, tag = base.partition("/base:")
+        built_on = [name for name in self.own_images(f"rocmenv.base={tag}") if name.startswith(f"{repository}/")]
+        return not built_on and self.succeeds("rmi", base)
+
+    def _driver_apart(self) -> str | None:
+        found = (driver for driver, path in self._apart.items() if os.path.isdir(path))
+        return next(found, None) if self.name == "podman" else None
+
+    def _take_vfs(self, error: StepError) -> list[str]:
+        """Raises the error if that is no way out."""
+        if self._driver_apart() or not self._store_apart("vfs"):
+            raise error
+        return [f"Podman cannot mount an overlay for you here, so rocmenv keeps plain copies in {self._apart['vfs']}"]
+
+    def _store_apart(self, driver: str) -> bool:
+        os.makedirs(self._apart[driver], mode=0o700)
+        if self.succeeds("images"):
+            return True
+        shutil.rmtree(self._apart[driver], ignore_errors=True)
+        return False
+
+
+def reason_in(output: str) -> str:
+    """The line of a program's output that says what went wrong."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    errors = [line for line in lines if line.lower().startswith(("e:", "error", "docker:", "dpkg: error", "cannot"))]
+    return (errors or lines[-1:] or ["it gave no reason"])[0]

@@ -1,0 +1,120 @@
+"""Configuration files of our own, each kept for as long as some owner needs it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from .edits import before_writing, give_up_edited
+from .journal import Journal, read_text, remove_file, write_atomically
+from .secrets import PRIVATE, is_public, is_secret
+from .step import StepError
+
+# After a journal was lost, the owner of what no record accounts for. `uninstall --all` removes that.
+RECOVERED = "host:recovered"
+# What the journal holds in place of a text that only root may read.
+REFERENCE = PRIVATE + "# Its text is in the store, in private/"
+
+
+def differing(files: dict[str, str | None]) -> list[str]:
+    return [path for path, content in files.items() if read_text(path) != content]
+
+
+def put_files(journal: Journal, owner: str, files: dict[str, str | None]) -> None:
+    """A content of None gives up the owner's claim, and the file goes with the last claim."""
+    for path in files:
+        if "rocmenv" not in path or os.path.normpath(path) != path or not os.path.isabs(path):
+            raise StepError("foreign-file", f"refusing to write {path}, which is not rocmenv's", refused=True)
+    journal.introduce(owner)
+    holders = journal.data["files"]
+    # The real owner has turned up.
+    holders |= {path: [owner] for path in files if holders.get(path) == [RECOVERED]}
+    going = [path for path, text in files.items() if text is None and set(holders.get(path, ())) <= {owner}]
+    theirs = give_up_edited(journal, going)
+    for path, content in files.items():
+        if path in theirs:
+            continue
+        others = [each for each in journal.data["files"].get(path, []) if each != owner]
+        if content is None and others:
+            journal.data["files"][path] = others
+        elif content is None:
+            _remove(journal, owner, path)
+        elif (text := _referred_to(journal, content)) is None:
+            journal.notes.append(f"{path} stays as it is, since the store no longer has its earlier text")
+        else:
+            was_hidden = text != content
+            before_writing(journal, path, text, private=was_hidden or is_secret(text) or is_secret(read_text(path)))
+            journal.data["files"][path] = [*others, owner]
+            _write(journal, owner, path, text, mode=0o600 if was_hidden else None)
+    journal.save()
+
+
+def release_files(journal: Journal, owner: str) -> None:
+    put_files(journal, owner, {path: None for path, owners in journal.data["files"].items() if owner in owners})
+
+
+def hide_earlier_texts(journal: Journal, is_secret_address: Callable[[str], bool]) -> bool:
+    """Moves each text with such an address out of the history. Returns whether there was one."""
+    showing = [
+        (run, path, change)
+        for run in journal.data["runs"]
+        for path, change in run.get("files", {}).items()
+        if any(map(is_secret_address, addresses_in(change["before"])))
+    ]
+    for run, path, change in showing:
+        change["before"] = _hidden(journal, run["id"], path, PRIVATE + change["before"].removeprefix(PRIVATE))
+    return bool(showing)
+
+
+def addresses_in(text: str | None) -> list[str]:
+    return re.findall(r"^URIs: (\S+)", text or "", re.MULTILINE)
+
+
+def _hidden(journal: Journal, run_id: str, path: str, text: str) -> str:
+    name = (run_id + path).replace("/", "_")
+    os.makedirs(os.path.join(journal.store, "private"), mode=0o700, exist_ok=True)
+    write_atomically(os.path.join(journal.store, "private", name), text, mode=0o600)
+    return f"{REFERENCE}{name}\n"
+
+
+def _referred_to(journal: Journal, content: str) -> str | None:
+    if not content.startswith(REFERENCE):
+        return content
+    return read_text(os.path.join(journal.store, "private", os.path.basename(content.strip())))
+
+
+def _write(journal: Journal, owner: str, path: str, content: str, mode: int | None) -> None:
+    if read_text(path) == content:
+        return
+    made = journal.data.setdefault("directories", [])
+    directory = os.path.dirname(path)
+    while not os.path.isdir(directory):
+        made.append(directory)
+        directory = os.path.dirname(directory)
+    _record(journal, owner, path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    write_atomically(path, content, mode=mode)
+
+
+def _remove(journal: Journal, owner: str, path: str) -> None:
+    if os.path.lexists(path):
+        _record(journal, owner, path)
+        remove_file(path)
+    journal.data["files"].pop(path, None)
+    journal.data.get("digests", {}).pop(path, None)
+    made = journal.data.get("directories", [])
+    directory = os.path.dirname(path)
+    while directory in made and os.path.isdir(directory) and not os.listdir(directory):
+        os.rmdir(directory)
+        made.remove(directory)
+        directory = os.path.dirname(directory)
+
+
+def _record(journal: Journal, owner: str, path: str) -> None:
+    if path not in journal.run["files"]:
+        before = read_text(path)
+        if before is not None and (is_secret(before) or not is_public(path)):
+            before = _hidden(journal, journal.run_id, path, before)
+        journal.run["files"][path] = {"before": before, "owner": owner}
+    journal.save()

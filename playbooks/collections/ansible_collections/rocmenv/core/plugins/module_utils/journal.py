@@ -1,0 +1,177 @@
+"""A store's journal: what rocmenv holds on this machine, and what each run changed. docs/formats.md has the format.
+
+Callers write their intent, save, and only then act, so that an interruption never leaves a change unrecorded.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import stat
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from .locks import Lock
+from .secrets import is_secret
+
+FORMAT = 1
+COPY = "journal.copy.json"
+CHANGES = ("packages", "files", "memberships", "records", "set_aside", "finished", "left_groups", "cleared")
+
+
+class JournalError(Exception):
+    pass
+
+
+class Journal:
+    """A context manager that holds the store's lock."""
+
+    def __init__(self, run: dict[str, Any], *, read_only: bool, reads: bool = True) -> None:
+        """Without `reads` the file is left unread, for a step that mends it."""
+        self.store: str = run["store"]
+        self.run_id: str = run["id"]
+        self.data: dict[str, Any] = {"format": FORMAT, "packages": {}, "files": {}, "runs": []}
+        # What the step has to tell the user, beside the notes that it returns.
+        self.notes: list[str] = []
+        self._identity = {key: run[key] for key in ("id", "action", "title")}
+        self._path = os.path.join(self.store, "journal.json")
+        self._read_only = read_only
+        self._reads = reads
+        self._lock = Lock(run, "lock")
+        self._saved: bytes | None = None
+
+    def __enter__(self) -> Journal:
+        # What is installed is for every user to read, whatever the administrator's own umask is.
+        os.umask(0o022)
+        if not self._read_only:
+            self._lock.acquire()
+        if self._reads:
+            self.reload()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    @contextlib.contextmanager
+    def unlocked(self) -> Iterator[None]:
+        """Lets other commands change the store meanwhile. `data` must not be used until this has ended."""
+        if os.path.exists(self._path) or self.data["runs"]:
+            self.save()
+        self._lock.release()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+    def reload(self) -> None:
+        text = self._saved = read_bytes(self._path)
+        if text is None and not os.path.exists(os.path.join(self.store, COPY)):
+            return
+        try:
+            self.data = {"format": FORMAT, "packages": {}, "files": {}, "runs": [], **json.loads(text or "")}
+        except (ValueError, TypeError) as error:
+            reason = "it is missing" if text is None else error if text.strip() else "it is empty"
+            raise JournalError(f"{self._path} is damaged: {reason}") from error
+        if self.data["format"] > FORMAT:
+            raise JournalError(f"{self._path} was written by a newer rocmenv")
+
+    def snapshot(self) -> dict[str, Any]:
+        """A value for `data` that takes back what this run changes from now on. Other runs are not copied."""
+        runs = [json.loads(json.dumps(each)) if self._is_current(each) else each for each in self.data["runs"]]
+        return {**json.loads(json.dumps({**self.data, "runs": []})), "runs": runs}
+
+    @property
+    def run(self) -> dict[str, Any]:
+        """This command's entry. Repeating an interrupted command carries on with the entry that it left."""
+        runs: list[dict[str, Any]] = self.data["runs"]
+        for entry in reversed(runs):
+            if entry["id"] == self.run_id:
+                return entry
+        if runs and runs[-1]["state"] == "started" and runs[-1]["title"] == self._identity["title"]:
+            runs[-1]["id"] = self.run_id
+        else:
+            now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+            empty: dict[str, Any] = {change: {} for change in CHANGES}
+            runs.append({**self._identity, "time": now, "state": "started", "new_owners": [], **empty})
+        return runs[-1]
+
+    def introduce(self, owner: str) -> None:
+        """Notes an owner's first appearance, so that undoing the run releases all that it holds."""
+        holders = [held["owners"] for held in self.data["packages"].values()] + list(self.data["files"].values())
+        if not any(owner in owners for owners in holders) and owner not in self.run["new_owners"]:
+            self.run["new_owners"].append(owner)
+
+    def save(self, mode: int | None = None) -> None:
+        """Writes the file and then its copy, with one run on each line."""
+        if self._read_only:
+            return
+        runs = [json.dumps(entry) for entry in self.data["runs"] if any(entry.get(change) for change in CHANGES)]
+        # What rocmenv holds comes first, so that a file that is cut short loses only history.
+        rest = json.dumps({key: value for key, value in self.data.items() if key != "runs"}, indent=1)
+        text = rest.removesuffix("\n}") + ',\n "runs": [\n' + ",\n".join(runs) + "\n ]\n}\n"
+        copy = os.path.join(self.store, COPY)
+        if text.encode() == self._saved and os.path.exists(copy):
+            return
+        write_atomically(self._path, text, mode=mode)
+        self._saved = text.encode()
+        try:
+            write_atomically(copy, text, mode=stat.S_IMODE(os.stat(self._path).st_mode))
+        except OSError:
+            # A full disk must not stop an uninstall, and a stale copy would be believed.
+            remove_file(copy)
+
+    def _is_current(self, entry: dict[str, Any]) -> bool:
+        return bool(entry["id"] == self.run_id or entry is self.data["runs"][-1])
+
+
+def read_bytes(path: str) -> bytes | None:
+    """For JSON, whose parser then takes the file however an editor has encoded it."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def read_text(path: str) -> str | None:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def write_atomically(path: str, text: str, *, mode: int | None = None) -> None:
+    """With no `mode`, a secret is for its owner alone, and any other text is no more readable than the file was."""
+    earlier = os.stat(path) if os.path.isfile(path) and not os.path.islink(path) else None
+    if mode is None:
+        mode = 0o600 if is_secret(text) else 0o644
+        if earlier and not _holds_secret(path):
+            mode &= earlier.st_mode | 0o600
+    # apt, udev and modprobe all pass over a name that ends in a tilde.
+    draft = path + "~"
+    try:
+        remove_file(draft)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
+            if earlier and os.geteuid() == 0 and not is_secret(text):
+                os.fchown(file.fileno(), earlier.st_uid, earlier.st_gid)
+            os.fchmod(file.fileno(), mode)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    except OSError:
+        remove_file(draft)
+        raise
+
+
+def remove_file(path: str) -> None:
+    if os.path.lexists(path):
+        os.remove(path)
+
+
+def _holds_secret(path: str) -> bool:
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return is_secret(file.read(4096))

@@ -1,0 +1,58 @@
+"""The locks that one step holds in a store. rocmenv/provision/locks.py has those of a whole play."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import pwd
+from collections.abc import Iterator
+from typing import Any
+
+from .activity import tell
+
+
+class Lock:
+    """Its file holds the holder's process id, and what a command that has to wait is told."""
+
+    def __init__(self, run: dict[str, Any], name: str) -> None:
+        self._run = run
+        self._path = os.path.join(run["store"], name)
+        self._file: int | None = None
+
+    def acquire(self) -> None:
+        os.makedirs(self._run["store"], exist_ok=True)
+        self._file = os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600)
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            process, _, holder = os.pread(self._file, 400, 0).decode(errors="replace").partition("\n")
+            is_known = process.isdecimal() and os.path.exists(f"/proc/{process}")
+            tell(f"Waiting for another rocmenv command{f' of {holder}' if is_known else ''}.")
+            fcntl.flock(self._file, fcntl.LOCK_EX)
+        # A full disk costs only the name.
+        with contextlib.suppress(OSError):
+            os.ftruncate(self._file, 0)
+            os.pwrite(self._file, f"{os.getpid()}\n{self._caller()}: {self._run['title']}".encode(), 0)
+
+    def release(self) -> None:
+        if self._file is not None:
+            with contextlib.suppress(OSError):
+                os.ftruncate(self._file, 0)
+            os.close(self._file)
+            self._file = None
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        self.acquire()
+        try:
+            yield
+        finally:
+            self.release()
+
+    def _caller(self) -> str:
+        """A fleet's steps have no command on this machine."""
+        user = os.environ.get("SUDO_USER")
+        with contextlib.suppress(KeyError):
+            user = user or pwd.getpwuid(os.geteuid()).pw_name
+        return self._run.get("caller") or f"{user or os.geteuid()} (Ansible, process {os.getpid()})"

@@ -1,0 +1,61 @@
+"""The options with which Podman starts a container here. environments/container_podman.py is the side of `run`."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import resource
+
+from .journal import read_text, remove_file, write_atomically
+
+PID_MAX = "/proc/sys/kernel/pid_max"
+# In a store: the options without which the trial failed, one on each line.
+REMEDIES = "podman-options"
+LIMITS = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC, "memlock": resource.RLIMIT_MEMLOCK}
+OTHER_LIMITS = (
+    # None are set, so the container inherits Podman's.
+    ["--ulimit=host"],
+    ["--ulimit=nofile=1024:4096", "--ulimit=nproc=4096:4096"],
+)
+OTHER_CGROUPS = (
+    # systemd does not answer, as after su.
+    ["--cgroup-manager=cgroupfs"],
+    # The hierarchy is read-only. --cgroups=disabled forbids the host's processes, so crun is told itself.
+    ["--cgroup-manager=cgroupfs", "--cgroups=no-conmon", "--runtime-flag=cgroup-manager=disabled"],
+)
+
+
+def run_options(remedies: list[str]) -> list[str]:
+    options = ["--http-proxy=false"]
+    if os.geteuid() == 0 or os.path.exists("/sys/fs/cgroup/cgroup.controllers"):
+        options.append("--pids-limit=-1")
+    if not any(option.startswith("--ulimit") for option in remedies):
+        options += [f"--ulimit={name}={_ulimit(limit)}" for name, limit in LIMITS.items()]
+    return options + remedies
+
+
+def remedies_to_try(store: str) -> list[list[str]]:
+    """What worked before, then no remedy, then each one alone, then the pairs."""
+    pairs = [limits + cgroups for limits, cgroups in itertools.product(OTHER_LIMITS, OTHER_CGROUPS)]
+    kept = kept_remedies(store)
+    return [kept, *(each for each in ([], *OTHER_CGROUPS, *OTHER_LIMITS, *pairs) if each != kept)]
+
+
+def kept_remedies(store: str) -> list[str]:
+    return (read_text(os.path.join(store, REMEDIES)) or "").split()
+
+
+def keep_remedies(store: str, remedies: list[str]) -> None:
+    """Leaves them for later builds and for `rocmenv run`."""
+    if remedies:
+        write_atomically(os.path.join(store, REMEDIES), "".join(f"{option}\n" for option in remedies))
+    else:
+        remove_file(os.path.join(store, REMEDIES))
+
+
+def _ulimit(limit: int) -> str:
+    """The caller's own limit, as far as Podman can pass it on."""
+    values = [-1 if value == resource.RLIM_INFINITY else value for value in resource.getrlimit(limit)]
+    if limit == resource.RLIMIT_NPROC and (most := int(read_text(PID_MAX) or 0)):
+        values = [most if value < 0 else min(value, most) for value in values]
+    return ":".join(map(str, values))

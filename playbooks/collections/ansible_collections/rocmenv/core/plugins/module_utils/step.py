@@ -1,0 +1,96 @@
+"""What every rocmenv module shares: its arguments, its way of failing, and running programs.
+
+Modules run under the target's Python, so they use the standard library alone.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from .activity import Activity
+from .defaults import DEFAULTS
+from .edits import adopt_undigested
+from .journal import Journal, JournalError
+from .locks import Lock
+from .secrets import without_secrets
+
+# Output is parsed, and nobody is there to answer a question.
+QUIET = {"LC_ALL": "C", "LANGUAGE": "C", "DEBIAN_FRONTEND": "noninteractive", "APT_LISTCHANGES_FRONTEND": "none"}
+# needrestart would otherwise restart other people's services.
+QUIET["NEEDRESTART_SUSPEND"] = "1"
+
+_transcript: list[str] = []
+
+
+class StepError(Exception):
+    """`refused` says that the step changed nothing. `unavailable` names a source that planning should avoid."""
+
+    def __init__(self, code: str, message: str, hint: str = "", *, refused: bool = False, unavailable: str = ""):
+        message, hint, unavailable = map(without_secrets, (message, hint, unavailable))
+        super().__init__(message)
+        self.fields = {"code": code, "msg": message, "hint": hint, "refused": refused, "unavailable": unavailable}
+
+
+def run_step(
+    apply: Callable[[dict[str, Any], Journal, bool], dict[str, Any]], role: str = "", *, reads_journal: bool = True
+) -> None:
+    """Calls `apply(step, journal, check_mode)` under the store's lock. It returns `changed`, and perhaps `notes`.
+
+    The keys that the step leaves out get the defaults of `role`.
+    """
+    module = AnsibleModule(
+        argument_spec={"step": {"type": "dict", "required": True}, "run": {"type": "dict", "required": True}},
+        supports_check_mode=True,
+    )
+    run, uses_engine = module.params["run"], "engine" in module.params["step"] and not module.check_mode
+    try:
+        with (
+            # A build gives up the journal's lock, and keeps this one.
+            Lock(run, "engine.lock").held() if uses_engine else contextlib.nullcontext(),
+            Journal(run, read_only=module.check_mode, reads=reads_journal) as journal,
+        ):
+            adopt_undigested(journal)
+            result = apply(DEFAULTS.get(role, {}) | module.params["step"], journal, module.check_mode)
+            result["notes"] = [*result.get("notes", ()), *journal.notes]
+    except StepError as error:
+        module.fail_json(transcript=_transcript, **error.fields)
+    except JournalError as error:
+        module.fail_json(code="damaged-store", msg=str(error), hint="rocmenv doctor", refused=True)
+    except OSError as error:
+        module.fail_json(transcript=_transcript, code="step-failed", msg=str(error))
+    module.exit_json(transcript=_transcript, **result)
+
+
+def attempt(command: Sequence[str], *, cwd: str | None = None, log: bool = True) -> subprocess.CompletedProcess[str]:
+    """Runs a program, with its stderr in its stdout."""
+    activity, lines = Activity(), []
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env={**os.environ, **QUIET},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as program:
+        for line in program.stdout or ():
+            lines.append(line)
+            activity.show(line)
+    done = subprocess.CompletedProcess(command, program.returncode, "".join(lines))
+    _transcript.append(without_secrets(f"$ {' '.join(command)}\n{done.stdout if log or done.returncode else ''}"))
+    return done
+
+
+def run(command: Sequence[str], *, log: bool = True) -> str:
+    done = attempt(command, log=log)
+    if done.returncode:
+        last_line = done.stdout.strip().rpartition("\n")[2]
+        raise StepError("command-failed", f"{command[0]} failed with status {done.returncode}: {last_line}")
+    return done.stdout

@@ -1,0 +1,89 @@
+"""Installs ROCm's wheels in a virtual environment with uv."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from typing import Any
+
+from .directories import delete_tree
+from .journal import remove_file
+from .step import StepError, attempt, run
+
+SYSTEM_PYTHON = "/usr/bin/python3"
+SYSTEM_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
+# uv's other settings could bring in a second index, where anybody may have published the same names.
+KEPT_SETTINGS = ("UV_HTTP_", "UV_CONCURRENT_", "UV_KEYRING_")
+NETWORK_TROUBLE = "Failed to (fetch|download|extract)|error sending request|not found in the package registry|Forbidden"
+
+
+def install_wheels(venv: str, step: dict[str, Any]) -> None:
+    """`step` is the input of the role install_wheels. A new environment that fails is deleted."""
+    link = os.path.join(venv, step["link"])
+    # The link is made last, so a directory without it is what an interruption left.
+    is_new = not (os.path.exists(link) and os.path.exists(f"{venv}/bin/python"))
+    # Beside the environment, so that files are linked into it and the gigabytes are held once.
+    cache = os.path.join(os.path.dirname(venv), ".cache")
+    uv = [step["python"], "-I", "-m", "uv", "--no-config", "--no-progress", "--color=never", f"--cache-dir={cache}"]
+    _isolate()
+    try:
+        if is_new:
+            delete_tree(venv)
+            # The interpreter that runs rocmenv may be in a home directory, or go with rocmenv's next upgrade.
+            python = SYSTEM_PYTHON if os.path.exists(SYSTEM_PYTHON) else os.path.realpath(sys.executable)
+            run([*uv, "venv", "--no-project", "--no-python-downloads", f"--python={python}", venv])
+        _install(uv, venv, step)
+        _link_tree(venv, link, step["root_command"])
+    except (StepError, OSError):
+        if is_new:
+            delete_tree(venv)
+        raise
+    finally:
+        delete_tree(cache)
+
+
+def _isolate() -> None:
+    for name in list(os.environ):
+        if (name.startswith("UV_") and not name.startswith(KEPT_SETTINGS)) or name.startswith("PYTHON"):
+            del os.environ[name]
+    if os.path.isfile(SYSTEM_CERTIFICATES):
+        os.environ.setdefault("SSL_CERT_FILE", SYSTEM_CERTIFICATES)
+
+
+def _install(uv: list[str], venv: str, step: dict[str, Any]) -> None:
+    target = f"--python={venv}/bin/python"
+    # In the environment, since the address may hold a password and commands are logged.
+    os.environ["UV_DEFAULT_INDEX"] = step["index"]
+    done = attempt([*uv, "pip", "install", target, "--", *step["requirements"]])
+    if done.returncode:
+        raise _explain(done.stdout, step["index"])
+    for name in step["expected"]:
+        if attempt([*uv, "pip", "show", target, name]).returncode:
+            message = f"the wheel index has no {name} for this release, so its libraries would lack the card's code"
+            raise StepError("wheels-incomplete", message, "see what differs: rocmenv profiles --check", refused=True)
+
+
+def _link_tree(venv: str, link: str, command: list[str]) -> None:
+    lines = run([os.path.join(venv, "bin", command[0]), *command[1:]]).splitlines()
+    tree = next((line for line in reversed(lines) if os.path.isabs(line) and os.path.isdir(line)), None)
+    if tree is None:
+        raise StepError("wheels-incomplete", f"`{' '.join(command)}` did not say where ROCm is")
+    remove_file(link + "~")
+    os.symlink(os.path.relpath(os.path.realpath(tree), os.path.realpath(venv)), link + "~")
+    os.replace(link + "~", link)
+
+
+def _explain(output: str, index: str) -> StepError:
+    # uv draws its chain of causes as a tree, and wraps the lines.
+    whole = " ".join(re.sub(r"[^ -~]", " ", re.sub(r"^Using Python .*", "", output, flags=re.MULTILINE)).split())
+    text = re.sub(r"//[^/ ]*@", "//", whole)[:400]
+    if "No space left" in output or "quota exceeded" in output:
+        message = "the disk filled up while the wheels were installed"
+        return StepError("disk-full", message, "free some space, then try again", refused=True)
+    if re.search(NETWORK_TROUBLE, whole):
+        hint = "check the network and https_proxy, or name a mirror in ROCMENV_MIRROR"
+        return StepError(
+            "source-unreachable", f"uv cannot use the index: {text}", hint, refused=True, unavailable=index
+        )
+    return StepError("wheels-failed", f"uv failed: {text}", "try another kind: --kind container", refused=True)

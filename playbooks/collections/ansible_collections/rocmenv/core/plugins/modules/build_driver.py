@@ -1,0 +1,66 @@
+"""Builds a DKMS module for each kernel that lacks it. A failure can take the driver back, leaving dpkg clean."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from ..module_utils import apt
+from ..module_utils.dpkg import read_packages
+from ..module_utils.files import release_files
+from ..module_utils.journal import Journal
+from ..module_utils.removal import disown, purge_configuration, removable, remove_packages
+from ..module_utils.step import StepError, attempt, run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    if check_mode:
+        return {"changed": True}
+    apt.ready_packages(journal, check_mode)
+    module = step["module"]
+    lacking = [kernel for kernel in step["kernels"] if ": installed" not in _status(module, "-k", kernel)]
+    for kernel in lacking:
+        if reason := _build(module, kernel):
+            if step["take_back"]:
+                _take_back(journal, step["owner"])
+            outcome = ", so the driver was taken back" * step["take_back"]
+            message = f"{module} does not build for kernel {kernel}{outcome}: {reason}"
+            raise StepError("dkms-build-failed", message, "use the kernel's own driver: --driver in-tree")
+    return {"changed": bool(lacking)}
+
+
+def _status(module: str, *arguments: str) -> str:
+    return attempt(["dkms", "status", "-m", module, *arguments]).stdout
+
+
+def _build(module: str, kernel: str) -> str | None:
+    """Why it failed, if it did."""
+    # dkms 2 separates name and version with a comma, and dkms 3 with a slash. Old drivers leave entries without source.
+    versions = re.findall(rf"^{re.escape(module)}(?:/|, )([^,:\s]+)", _status(module), re.MULTILINE)
+    version = next((each for each in reversed(versions) if os.path.isdir(f"/usr/src/{module}-{each}")), None)
+    if version is None:
+        return "dkms does not know the module"
+    done = attempt(["dkms", "install", "-m", module, "-v", version, "-k", kernel])
+    if not done.returncode:
+        return None
+    # The compiler's words go with the package, so they are copied into rocmenv's log.
+    attempt(["tail", "-n", "60", f"/var/lib/dkms/{module}/{version}/build/make.log"])
+    return apt.complaint(done.stdout)
+
+
+def _take_back(journal: Journal, owner: str) -> None:
+    held = journal.data["packages"]
+    ours = [name for name, package in held.items() if package["added"] and package["owners"] == [owner]]
+    remove_packages(journal, removable(ours, (), journal, read_packages()), ())
+    purge_configuration(journal, ours)
+    disown(journal, owner, list(held))
+    release_files(journal, owner)
+    # Nothing of the driver is left for a rollback to undo.
+    for kind in ("packages", "files"):
+        journal.run[kind] = {name: change for name, change in journal.run[kind].items() if change["owner"] != owner}
+    journal.save()
+
+
+if __name__ == "__main__":
+    run_step(apply, "build_driver")

@@ -1,0 +1,127 @@
+"""Builds an environment's image.
+
+It does what the recipe's Containerfile says, as one run and a commit. `build` cannot hand a machine's passwords to
+every version of both engines without keeping them, and what an interrupted one leaves is not known to be ours.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from typing import Any
+
+from ..module_utils.base import provide_base, unreachable
+from ..module_utils.engine import CANNOT_MOUNT, Engine, reason_in
+from ..module_utils.journal import Journal
+from ..module_utils.network import MOUNT, archive_address, machine_files, write_tree
+from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.tree import unpack_if_copied
+
+RECIPE = "/run/rocmenv/recipe"
+RESULT = "/run/rocmenv/result"
+HINTS = {
+    "lock-unmet": "take the image itself, with rocmenv export and rocmenv import, or install without --locked",
+    "package-unknown": "check the spelling of each --package",
+}
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    engine = Engine(step, journal.store)
+    if check_mode:
+        # Even a question makes Podman set up its storage, and the plan has this step only for a missing image.
+        return {"changed": True}
+    notes = engine.start(journal)
+    if step["image"] in engine.own_images():
+        return {"changed": unpack_if_copied(engine, step, journal)}
+    if twin := _already_built(engine, step):
+        engine.call("tag", twin, step["image"])
+        notes = [f"nothing had to be built: {twin} has the same contents"]
+    else:
+        notes = engine.on_working_storage(lambda: _make_image(engine, step, journal), notes, journal)
+    unpack_if_copied(engine, step, journal)
+    return {"changed": True, "notes": notes}
+
+
+def _make_image(engine: Engine, step: dict[str, Any], journal: Journal) -> list[str]:
+    repository = step["image"].rpartition("/")[0]
+    container, scratch = engine.clear_build(repository)
+    os.makedirs(scratch, mode=0o700)
+    try:
+        with journal.unlocked():
+            base, base_notes = provide_base(engine, step["base"], repository, scratch)
+            notes = _try_out(engine, step, base, scratch)
+            _build(engine, step, base, container, scratch)
+    finally:
+        engine.clear_build(repository)
+    return notes + base_notes
+
+
+def _already_built(engine: Engine, step: dict[str, Any]) -> str | None:
+    pins = step["recipe"].get("pins")
+    label = (
+        f"rocmenv.contents={_contents(step, pins)}" if pins else f"rocmenv.recipe={step['labels']['rocmenv.recipe']}"
+    )
+    return next(iter(engine.own_images(label)), None)
+
+
+def _contents(step: dict[str, Any], pins: str) -> str:
+    """Equal for a lock and for the image that it was taken from."""
+    workloads = step["recipe"].get("workloads.json", "")
+    return hashlib.sha256(f"{step['labels']['rocmenv.targets']}\n{pins.strip()}{workloads}".encode()).hexdigest()
+
+
+def _try_out(engine: Engine, step: dict[str, Any], base: str, scratch: str) -> list[str]:
+    try:
+        return engine.try_out(base, scratch)
+    except StepError as error:
+        # The trial with the other runtime starts from the same base.
+        if not step.get("runtime_unavailable_as") or CANNOT_MOUNT in str(error):
+            engine.drop_base(base)
+        raise
+
+
+def _build(engine: Engine, step: dict[str, Any], base: str, container: str, scratch: str) -> None:
+    laid_over = {f"root{path}": text for path, text in step["package_set"]["files"].items()}
+    write_tree(f"{scratch}/recipe", {"build.sh": step["script"], **step["recipe"], **laid_over})
+    write_tree(f"{scratch}/machine", machine_files(archive_address(step["base"]["archive"])))
+    mounts = [f"--volume={scratch}/recipe:{RECIPE}:ro", f"--volume={scratch}/machine:{MOUNT}:ro"]
+    # The list of packages comes out through a mount. `podman run` may return before the container is cleaned up, and
+    # `podman cp` then reads from a root that is being unmounted. `commit` holds the lock that the clean-up needs.
+    os.mkdir(f"{scratch}/result")
+    mounts.append(f"--volume={scratch}/result:{RESULT}")
+    done = attempt(engine.run_command(f"--name={container}", *mounts, base, "sh", f"{RECIPE}/build.sh"))
+    if done.returncode:
+        raise _explain(step, done.stdout)
+    with open(f"{scratch}/result/packages", encoding="utf-8") as packages:
+        found = {"rocmenv.contents": _contents(step, packages.read()), "rocmenv.base": base.rpartition(":")[2]}
+    found["org.opencontainers.image.base.digest"] = f"sha256:{base.rpartition('-')[2]}"
+    changes = [f"--change=LABEL {name}={value}" for name, value in {**step["labels"], **found}.items()]
+    # Podman stages the layer in TMPDIR, which may be memory.
+    commit = ["env", f"TMPDIR={scratch}", *engine.command, "commit", *changes, '--change=CMD ["/bin/bash"]']
+    done = attempt([*commit, container, step["image"]])
+    if done.returncode:
+        raise _explain(step, done.stdout)
+
+
+def _explain(step: dict[str, Any], output: str) -> StepError:
+    said = re.search(r"^rocmenv-failed (\S+) (.*)", output, re.M)
+    code, reason = said.groups() if said else ("build-failed", reason_in(output))
+    if re.search("no space left on device|enough free space", output, re.I):
+        return StepError("no-space", "the disk filled up while the image was built", "rocmenv prune", refused=True)
+    if code == "archive-unreachable":
+        return unreachable(step["base"], reason)
+    if code == "vendor-unreachable":
+        message = f"the source of this release cannot be used: {reason}"
+        return StepError("source-unreachable", message, "check the network", refused=True, unavailable=step["source"])
+    if answer := re.search(r'^\{.*"code": "workload-.*\}$', output, re.M):
+        told = json.loads(answer[0])
+        return StepError(told["code"], told["message"], told["hint"], refused=True, unavailable=told["unavailable"])
+    if code in HINTS:
+        return StepError(code, reason, HINTS[code], refused=True)
+    return StepError("build-failed", f"the image could not be built: {reason}")
+
+
+if __name__ == "__main__":
+    run_step(apply, "build_image")

@@ -1,0 +1,35 @@
+"""Deletes what a store holds beside its history, its logs, and the copies of other people's files."""
+
+from __future__ import annotations
+
+import glob
+import os
+from typing import Any
+
+from ..module_utils.directories import delete_tree
+from ..module_utils.journal import Journal
+from ..module_utils.step import StepError, run_step
+
+DELETED = ("venvs", "trees", "workloads", "cache", "private", "default", "default-for-root", "previous.json")
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    if check_mode:
+        return {"changed": True}
+    store = glob.escape(journal.store)
+    if records := sorted(glob.glob(os.path.join(store, "environments", "*.json"))):
+        message = f"{records[0]} was not in the plan, so what it may need is left in {journal.store}"
+        raise StepError("store-in-use", message, "see what it is with: rocmenv list", refused=True)
+    copies = set(glob.glob(os.path.join(store, "kept", "*"))).difference(step["keep"])
+    found = {name: os.path.lexists(os.path.join(journal.store, name)) for name in DELETED}
+    for path in (*copies, *(os.path.join(journal.store, name) for name in DELETED)):
+        delete_tree(path)
+    if os.path.basename(step.get("cache") or "") == "rocmenv":
+        delete_tree(step["cache"])
+    journal.run["cleared"] = {**found, "kept": bool(copies)}
+    journal.save()
+    return {"changed": True}
+
+
+if __name__ == "__main__":
+    run_step(apply, "clear_store")

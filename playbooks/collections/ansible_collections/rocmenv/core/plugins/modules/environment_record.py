@@ -1,0 +1,47 @@
+"""Lists or unlists an environment in a store. The first one listed becomes the store's default."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from ..module_utils.journal import Journal, read_bytes, read_text, remove_file, write_atomically
+from ..module_utils.step import run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    name, record = step["name"], step["record"]
+    directory = os.path.join(journal.store, "environments")
+    path = os.path.join(directory, f"{name}.json")
+    before = json.loads(read_bytes(path) or "null")
+    if check_mode or before == record:
+        return {"changed": before != record}
+
+    journal.run["records"].setdefault(name, {"before": before})["after"] = record
+    journal.save()
+    os.makedirs(directory, exist_ok=True)
+    if record is None:
+        remove_file(path)
+    else:
+        write_atomically(path, json.dumps(record, indent=1) + "\n")
+    _settle_default(os.path.join(journal.store, "default"), directory, name)
+    return {"changed": True}
+
+
+def _settle_default(path: str, directory: str, changed_name: str) -> None:
+    """A default that names another store's environment stays. A removed one gives way only to a sole survivor."""
+    names = [entry.removesuffix(".json") for entry in os.listdir(directory) if entry.endswith(".json")]
+    default = (read_text(path) or "").strip()
+    if default and (default != changed_name or default in names):
+        return
+    if changed_name in names:
+        write_atomically(path, changed_name + "\n")
+    elif len(names) == 1:
+        write_atomically(path, names[0] + "\n")
+    else:
+        remove_file(path)
+
+
+if __name__ == "__main__":
+    run_step(apply, "environment_record")

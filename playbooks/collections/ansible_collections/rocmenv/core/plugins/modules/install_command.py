@@ -1,0 +1,80 @@
+"""Installs or removes the rocmenv command for a host's users. A new one is whole before it replaces the old."""
+
+from __future__ import annotations
+
+import compileall
+import os
+import re
+import shutil
+import sysconfig
+import venv
+from typing import Any
+
+from ..module_utils.journal import Journal, remove_file, write_atomically
+from ..module_utils.step import run, run_step
+
+SCRIPT = "#!{home}/bin/python -I\nfrom rocmenv.__main__ import main\n\nmain()\n"
+# Ansible reads its modules as text.
+NEVER_IMPORTED = re.compile("/ansible/modules/")
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    if check_mode:
+        return {"changed": True}
+    home, link = step["home"], step["link"]
+    draft, old, program = f"{home}.new", f"{home}.old", f"{home}/bin/rocmenv"
+    for leftover in (draft, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    try:
+        if step["archives"]:
+            _build(draft, step)
+        if os.path.isdir(home):
+            os.rename(home, old)
+        if step["archives"]:
+            os.rename(draft, home)
+    finally:
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+        for archive in step["archives"]:
+            remove_file(archive)
+    if link and os.path.islink(link) and (os.readlink(link) == program or not os.path.exists(link)):
+        os.remove(link)
+    if link and step["archives"]:
+        os.makedirs(os.path.dirname(link), exist_ok=True)
+        os.symlink(program, link)
+    return {"changed": True}
+
+
+def _build(draft: str, step: dict[str, Any]) -> None:
+    venv.create(draft, symlinks=True)
+    # Debian's own scheme adds "local", so the venv's layout is asked for by name.
+    libraries = sysconfig.get_path("purelib", "posix_prefix", {"base": draft})
+    for archive in step["archives"]:
+        options = ["--no-same-owner", "--no-same-permissions", f"--directory={libraries}"]
+        run(["tar", "--extract", "--gzip", f"--file={archive}", *options])
+    # The controller's umask came along in the files' modes.
+    run(["chmod", "--recursive", "u=rwX,go=rX", draft])
+    for name in os.listdir(f"{libraries}/bin"):
+        _move_program(f"{libraries}/bin/{name}", f"{draft}/bin/{name}", step["home"])
+    os.rmdir(f"{libraries}/bin")
+    write_atomically(f"{draft}/bin/rocmenv", SCRIPT.format(home=step["home"]))
+    os.chmod(f"{draft}/bin/rocmenv", 0o755)
+    # Users cannot write here, and would compile every module again on each call.
+    compileall.compile_dir(libraries, quiet=2, rx=NEVER_IMPORTED)
+    run([f"{draft}/bin/python", "-I", "-m", "rocmenv", "--version"])
+    write_atomically(f"{draft}/stamp", step["stamp"])
+
+
+def _move_program(source: str, destination: str, home: str) -> None:
+    """A script's first lines name the controller's Python."""
+    os.rename(source, destination)
+    with open(destination, "r+b") as file:
+        if file.read(2) == b"#!":
+            body = re.sub(rb"\A.*\n(?:'''exec'.*\n' '''\n)?", b"", file.read())
+            file.seek(0)
+            file.write(f"#!{home}/bin/python\n".encode() + body)
+            file.truncate()
+
+
+if __name__ == "__main__":
+    run_step(apply, "command")

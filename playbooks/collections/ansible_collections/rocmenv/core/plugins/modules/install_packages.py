@@ -1,0 +1,250 @@
+"""Installs a package set for an owner. A failure takes back the sources and packages that it added."""
+
+from __future__ import annotations
+
+import fnmatch
+import glob
+import itertools
+import os
+import re
+import shutil
+from typing import Any
+
+from ..module_utils import apt
+from ..module_utils.alternatives import steady_alternatives
+from ..module_utils.apt_lock import attempt_in_turn
+from ..module_utils.bundle import payload
+from ..module_utils.directories import delete_tree
+from ..module_utils.dpkg import Package, read_packages, with_dependencies
+from ..module_utils.files import differing, put_files
+from ..module_utils.journal import Journal, read_text, remove_file, write_atomically
+from ..module_utils.keep import keep_package
+from ..module_utils.removal import purge_configuration, removable, remove_packages
+from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.unpack import unpack
+
+UNITS = {"B": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9}
+KEY_FAULTS = "EXPKEYSIG|KEYEXPIRED|Expired|NO_PUBKEY|Missing key|is not bound|BADSIG"
+KEY_HINT = (
+    "only its vendor can mend a key that is expired or too weak for this apt; try --kind venv or --channel distro"
+)
+NETWORK_HINT = "check the network and apt's proxy settings with: sudo apt-get update"
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    if check_mode or not step["bundle"]:
+        return _converge(step, journal, check_mode)
+    directory = os.path.join(journal.store, "cache", "packages")
+    delete_tree(directory)
+    os.makedirs(directory)
+    try:
+        with payload(step["bundle"]) as source:
+            unpack(source, directory, under="packages/")
+        apt.use_only(sorted(glob.glob(os.path.join(glob.escape(directory), "*.deb"))))
+        return _converge(step, journal, check_mode)
+    finally:
+        delete_tree(directory)
+
+
+def _converge(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    package_set = step["package_set"]
+    packages = apt.ready_packages(journal, check_mode)
+    wanted = [
+        package
+        for package in package_set["packages"]
+        if _name(package) in package_set["upgrade"] or not _present(_name(package), packages)
+    ]
+    changed_files = differing(package_set["files"])
+    if check_mode:
+        return {"changed": bool(wanted or changed_files)}
+
+    earlier_journal = journal.snapshot()
+    earlier_files = {path: read_text(path) for path in changed_files}
+    try:
+        put_files(journal, step["owner"], package_set["files"])
+        transaction = _prepare(step, journal, wanted, sources_changed=bool(changed_files)) if wanted else None
+        if transaction:
+            _require_brought(step.get("must_bring") or [], transaction)
+            _install(step, journal, wanted, transaction, packages)
+    except StepError:
+        # What could not be taken back stays on record, for the next run to finish or for a rollback.
+        if not journal.data.get("dpkg_running") and _names_present(read_packages()) <= _names_present(packages):
+            _restore_files(earlier_files)
+            journal.data = earlier_journal
+            journal.save()
+        raise
+    marked = _claim(step, journal)
+    return {"changed": bool(changed_files or marked or (transaction and transaction.install))}
+
+
+def _prepare(step: dict[str, Any], journal: Journal, wanted: list[str], *, sources_changed: bool) -> apt.Transaction:
+    failures = {}
+    if not step["bundle"] and (sources_changed or journal.data.get("lists_refreshed_by") != journal.run_id):
+        failures = apt.refresh_lists()
+        journal.data["lists_refreshed_by"] = None if failures else journal.run_id
+    own_sources = re.findall(r"^URIs: (\S+)", "\n".join(step["package_set"]["files"].values()), re.MULTILINE)
+    for uri in own_sources:
+        if uri.rstrip("/") in failures:
+            raise _unreachable(uri, failures[uri.rstrip("/")])
+    try:
+        return apt.simulate(wanted, may_remove=())
+    except StepError as error:
+        if failures and "Unable to locate" in str(error):
+            raise _unreachable(*next(iter(failures.items()))) from error
+        raise
+
+
+def _install(
+    step: dict[str, Any], journal: Journal, wanted: list[str], transaction: apt.Transaction, before: dict[str, Package]
+) -> None:
+    if step["boot_mb"] * 10**6 > (free := shutil.disk_usage("/boot").free):
+        message = f"the kernel needs {step['boot_mb']} MB in /boot, and {free / 1e6:.0f} MB are free"
+        raise StepError("disk-full", message, "remove old kernels: sudo apt-get autoremove", refused=True)
+    archives = apt.archive_directory()
+    cached = set(glob.glob(os.path.join(archives, "*.deb")))
+    report = _download(wanted)
+    try:
+        _check_space(report)
+        changes = _record_intent(step, journal, transaction, before)
+        with steady_alternatives(journal):
+            try:
+                apt.commit(journal, wanted)
+                _require_built(step["must_build"], transaction)
+            except StepError:
+                _take_back(journal, changes)
+                raise
+    finally:
+        for path in set(glob.glob(os.path.join(archives, "*.deb"))) - cached:
+            remove_file(path)
+
+
+def _download(wanted: list[str]) -> str:
+    """Everything is fetched before dpkg starts, so that a dying mirror leaves nothing half-installed."""
+    done = attempt_in_turn([*apt.fetching_apt_get(), "--download-only", "install", *wanted])
+    if not done.returncode:
+        return done.stdout
+    if re.search("enough free space|No space left", done.stdout):
+        raise StepError("disk-full", apt.complaint(done.stdout), "free some space, then try again", refused=True)
+    failed = re.search(r"^Err:\d+ (\S+) .*\n(.*)", done.stdout, re.MULTILINE)
+    if failed:
+        raise _unreachable(failed[1], failed[2].strip())
+    raise StepError("download-failed", apt.complaint(done.stdout), NETWORK_HINT, refused=True)
+
+
+def _check_space(report: str) -> None:
+    match = re.search(r"([\d.,]+) (\w+) of additional disk space", report)
+    needed = float(match[1].replace(",", "")) * UNITS.get(match[2], 1) if match else 0
+    # Which of the two a package fills is unknown until it is unpacked. Planning checks the right one beforehand.
+    free = max(shutil.disk_usage(path).free for path in ("/usr", "/opt") if os.path.isdir(path))
+    if needed > free:
+        message = f"the packages need {needed / 1e6:.0f} MB, and {free / 1e6:.0f} MB are free"
+        raise StepError("disk-full", message, "free some space, or choose a smaller --usecase", refused=True)
+
+
+def _record_intent(
+    step: dict[str, Any], journal: Journal, transaction: apt.Transaction, before: dict[str, Package]
+) -> dict[str, dict[str, Any]]:
+    requested = set(map(_name, step["package_set"]["packages"]))
+    changes = {}
+    for name in (*transaction.install, *transaction.remove):
+        version = before[name].version if _present(name, before) else None
+        kept = (
+            keep_package(name, before[name], os.path.join(journal.store, "kept"))
+            if version and step["keep_replaced"]
+            else None
+        )
+        changes[name] = {
+            "before": version,
+            "after": transaction.install.get(name),
+            "owner": step["owner"],
+            "kept": kept,
+        }
+        journal.run["packages"].setdefault(name, changes[name])
+        if version is None:
+            journal.data["packages"][name] = {
+                "added": True,
+                "owners": sorted({step["owner"], *journal.data["packages"].get(name, {}).get("owners", ())}),
+                "automatic": name not in requested,
+                "had_configuration": name in before and before[name].status[1] == "c",
+            }
+    return changes
+
+
+def _new_kernels(transaction: apt.Transaction) -> list[str]:
+    images = (re.fullmatch(r"linux-image-(\d.*)", name) for name in transaction.install)
+    return [image[1] for image in images if image]
+
+
+def _require_brought(patterns: list[str], transaction: apt.Transaction) -> None:
+    """A module's metapackage can lag behind its kernel's, or end with an older one."""
+    for release, pattern in itertools.product(_new_kernels(transaction), patterns):
+        wanted = pattern.replace("{kernel}", release)
+        if not fnmatch.filter([*transaction.install, *_names_present(read_packages())], wanted):
+            message = f"kernel {release} would lack a prebuilt module that this machine has: apt brings no {wanted}"
+            hint = "try again once the archive has it, change to that module's DKMS package, or add --keep-kernel"
+            raise StepError("kernel-blocked", message, hint, refused=True)
+
+
+def _require_built(modules: list[str], transaction: apt.Transaction) -> None:
+    """Some versions of dkms let a kernel install although a module failed to build for it."""
+    for release, module in itertools.product(_new_kernels(transaction), modules):
+        if "installed" not in attempt(["dkms", "status", "-m", module, "-k", release]).stdout:
+            message = f"the DKMS module {module} does not build for kernel {release}, which was taken back"
+            raise StepError("dkms-build-failed", message, f"update {module} first, or add --keep-kernel")
+
+
+def _take_back(journal: Journal, changes: dict[str, dict[str, Any]]) -> None:
+    added = [name for name, change in changes.items() if change["before"] is None]
+    restore = [change["kept"] for change in changes.values() if change["kept"]]
+    packages = read_packages()
+    damaged = [packages[name].dpkg_name for name in added if name in packages and packages[name].status[2:] == "R"]
+    if damaged:
+        attempt(["dpkg", "--remove", "--force-remove-reinstreq", "--force-depends", *damaged])
+    for name in added:
+        # apt had no chance to mark them, and they must not pass for packages that somebody adopted.
+        journal.data["packages"][name]["automatic"] = False
+    remove_packages(journal, removable(added, restore, journal, read_packages()), restore)
+    purge_configuration(journal, added)
+
+
+def _claim(step: dict[str, Any], journal: Journal) -> bool:
+    """Shares with the owner whatever it needs of the packages that we hold, and shields its own from autoremove."""
+    held = journal.data["packages"]
+    requested = {*map(_name, step["package_set"]["packages"]), *step["protect"]}
+    unshielded = requested & apt.automatic_packages()
+    for name in unshielded:
+        held.setdefault(name, {"added": False, "owners": []})["automatic"] = False
+    for name in with_dependencies(requested, read_packages()) & held.keys():
+        held[name]["owners"] = sorted({step["owner"], *held[name]["owners"]})
+    journal.save()
+    apt.mark("manual", unshielded)
+    return bool(unshielded)
+
+
+def _restore_files(earlier: dict[str, str | None]) -> None:
+    for path, content in earlier.items():
+        if content is None:
+            remove_file(path)
+        else:
+            write_atomically(path, content)
+
+
+def _unreachable(uri: str, reason: str) -> StepError:
+    hint = KEY_HINT if re.search(KEY_FAULTS, reason) else NETWORK_HINT
+    return StepError("source-unreachable", f"apt cannot use {uri}: {reason}", hint, refused=True, unavailable=uri)
+
+
+def _name(package: str) -> str:
+    return re.split("[/=]", package)[0]
+
+
+def _present(name: str, packages: dict[str, Package]) -> bool:
+    return name in packages and packages[name].present
+
+
+def _names_present(packages: dict[str, Package]) -> set[str]:
+    return {name for name, package in packages.items() if package.present}
+
+
+if __name__ == "__main__":
+    run_step(apply, "install_packages")

@@ -1,0 +1,31 @@
+"""Copies packages into the store and tells the journal, so that their removal can be undone without a network."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..module_utils.dpkg import read_packages
+from ..module_utils.journal import Journal
+from ..module_utils.keep import keep_package
+from ..module_utils.step import StepError, run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    packages = read_packages()
+    present = [name for name in step["names"] if name in packages and packages[name].present]
+    for name in () if check_mode else present:
+        version = packages[name].version
+        kept = keep_package(name, packages[name], os.path.join(journal.store, "kept"))
+        if kept is None:
+            message = f"no copy of {name} could be made, so it was not removed"
+            raise StepError("no-backup", message, f"to remove it for good: sudo apt-get remove {name}")
+        journal.run["packages"].setdefault(
+            name, {"before": version, "after": None, "owner": step["owner"], "kept": kept}
+        )
+        journal.save()
+    return {"changed": bool(present)}
+
+
+if __name__ == "__main__":
+    run_step(apply, "keep_packages")

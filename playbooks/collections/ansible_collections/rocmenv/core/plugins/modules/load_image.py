@@ -1,0 +1,63 @@
+"""Loads the image of a bundle."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from typing import Any
+
+from ..module_utils.bundle import CHUNK, payload
+from ..module_utils.engine import Engine, reason_in
+from ..module_utils.journal import Journal
+from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.tree import unpack_if_copied
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    if check_mode:
+        return {"changed": True}
+    engine = Engine(step, journal.store)
+    notes = engine.start(journal)
+    if step["image"] in engine.own_images():
+        return {"changed": unpack_if_copied(engine, step, journal)}
+    notes = engine.on_working_storage(lambda: _make_image(engine, step, journal), notes, journal)
+    unpack_if_copied(engine, step, journal)
+    return {"changed": True, "notes": notes}
+
+
+def _make_image(engine: Engine, step: dict[str, Any], journal: Journal) -> list[str]:
+    repository = step["image"].rpartition("/")[0]
+    _, scratch = engine.clear_build(repository)
+    os.makedirs(scratch, mode=0o700)
+    try:
+        with journal.unlocked():
+            _load(engine, step, scratch)
+        return _try_out(engine, step["image"], scratch)
+    finally:
+        engine.clear_build(repository)
+
+
+def _load(engine: Engine, step: dict[str, Any], scratch: str) -> None:
+    with payload(step["bundle"]) as source, open(f"{scratch}/image.tar", "wb") as copy:
+        shutil.copyfileobj(source, copy, CHUNK)
+    done = attempt(["env", f"TMPDIR={scratch}", *engine.command, "load", f"--input={scratch}/image.tar"])
+    os.unlink(f"{scratch}/image.tar")
+    loaded = re.search(r"^Loaded image.*\b([0-9a-f]{64})$", done.stdout, re.M)
+    if done.returncode or not loaded:
+        raise StepError(
+            "load-failed", f"{engine.name} cannot load the image: {reason_in(done.stdout)}", "rocmenv prune"
+        )
+    engine.call("tag", f"sha256:{loaded[1]}", step["image"])
+
+
+def _try_out(engine: Engine, image: str, scratch: str) -> list[str]:
+    try:
+        return engine.try_out(image, scratch)
+    except StepError:
+        engine.succeeds("rmi", image)
+        raise
+
+
+if __name__ == "__main__":
+    run_step(apply, "load_image")

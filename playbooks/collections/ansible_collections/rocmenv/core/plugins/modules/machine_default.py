@@ -1,0 +1,62 @@
+"""Sets the machine's default environment: its name in the store, the login scripts, and AMD's alternatives."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..module_utils.alternatives import read_selections
+from ..module_utils.files import differing, put_files
+from ..module_utils.journal import Journal, write_atomically
+from ..module_utils.step import attempt, run, run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    default = {os.path.join(journal.store, "default"): f"{step['name']}\n"} if step["name"] else {}
+    selections = read_selections()
+    wanted = _choices_under(step["prefix"], selections) if step["prefix"] else {}
+    # What each alternative was before the first default took it: its mode and its path.
+    earlier: dict[str, list[str]] = journal.data.setdefault("earlier_alternatives", {})
+    to_set = {name: path for name, path in wanted.items() if selections[name] != ["manual", path]}
+    to_give_back = sorted(earlier.keys() - wanted.keys())
+    changed = bool(differing(step["files"] | default) or to_set or to_give_back)
+    if check_mode:
+        return {"changed": changed}
+
+    # Installs hold an alternative still in the same way, and would otherwise let go of one that is now chosen.
+    frozen: list[str] = journal.data.setdefault("frozen_alternatives", [])
+    for name in wanted:
+        earlier.setdefault(name, ["frozen", selections[name][1]] if name in frozen else selections[name])
+    frozen[:] = [name for name in frozen if name not in wanted]
+    put_files(journal, step["owner"], step["files"])
+    for name, path in to_set.items():
+        run(["update-alternatives", "--set", name, path])
+    for name in to_give_back:
+        _give_back(name, *earlier.pop(name), frozen=frozen)
+    journal.save()
+    for path, text in default.items():
+        write_atomically(path, text)
+    notes = [f"pointed AMD's alternatives at {step['prefix']}: {', '.join(to_set)}"] if to_set else []
+    notes += [f"gave these alternatives their earlier values: {', '.join(to_give_back)}"] if to_give_back else []
+    return {"changed": changed, "notes": notes}
+
+
+def _give_back(name: str, mode: str, path: str, *, frozen: list[str]) -> None:
+    """The earlier choice may have been uninstalled since, and the whole alternative with it."""
+    if mode == "auto" or attempt(["update-alternatives", "--set", name, path]).returncode:
+        attempt(["update-alternatives", "--auto", name])
+    elif mode == "frozen":
+        frozen.append(name)
+
+
+def _choices_under(prefix: str, selections: dict[str, list[str]]) -> dict[str, str]:
+    return {
+        name: path
+        for name in selections
+        for path in attempt(["update-alternatives", "--list", name], log=False).stdout.splitlines()
+        if f"{path}/".startswith(f"{prefix}/")
+    }
+
+
+if __name__ == "__main__":
+    run_step(apply, "machine_default")

@@ -1,0 +1,41 @@
+"""Brings back what was set aside, without overwriting anything that has been written there since."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..module_utils import apt
+from ..module_utils.aside import MARK, copy, read_lines, rewrite
+from ..module_utils.directories import delete_tree
+from ..module_utils.journal import Journal
+from ..module_utils.step import run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    path, kept = step["path"], step["kept"]
+    if check_mode or not os.path.lexists(kept):
+        return {"changed": os.path.lexists(kept)}
+    if not os.path.lexists(path):
+        copy(kept, path)
+    elif not _enable_lines(path, kept):
+        return {"changed": False, "notes": [f"{path} was written anew and stays; the earlier one is {kept}"]}
+    if step["refresh"]:
+        apt.refresh_lists()
+    delete_tree(kept)
+    return {"changed": True}
+
+
+def _enable_lines(path: str, kept: str) -> bool:
+    """Only the lines that were in force then. Others may have been disabled by an earlier repair."""
+    if not (os.path.isfile(path) and os.path.isfile(kept)):
+        return False
+    now, then = read_lines(path), read_lines(kept)
+    enabled = [line.removeprefix(MARK) if line.removeprefix(MARK) in then else line for line in now]
+    if enabled != now:
+        rewrite(path, enabled)
+    return enabled != now or now == then
+
+
+if __name__ == "__main__":
+    run_step(apply, "put_back")

@@ -1,0 +1,68 @@
+"""Builds a virtual environment anew, with its workloads and the packages that were added to it, wholly or not at all.
+
+Its scripts hold its path, so it must be built in place. The earlier one waits beside it, and comes back on a failure.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..module_utils.directories import delete_tree
+from ..module_utils.installer import require_ours, run_installer
+from ..module_utils.journal import Journal
+from ..module_utils.step import StepError, run_step
+from ..module_utils.wheels import install_wheels
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    plan, venv = step["plan"], step["plan"]["venv"]
+    for path in filter(None, (plan["root"], venv, step["predecessor"])):
+        require_ours(path, journal)
+    if check_mode:
+        return {"changed": True}
+    aside = _set_aside(venv)
+    earlier = next((path for path in (aside, step["predecessor"]) if path and os.path.isdir(path)), None)
+    try:
+        if step["wheels"]:
+            _install_rocm(venv, step)
+        index = step["wheels"].get("index")
+        rebuild = {"earlier_venv": earlier, "rocm_index": index, "finish_again": step["finish_again"]}
+        notes = run_installer(step, {**plan, **rebuild})
+    except (StepError, OSError) as error:
+        # The installer takes the earlier one away only when the new one is whole.
+        if earlier is None or os.path.isdir(earlier):
+            delete_tree(venv)
+        if aside and os.path.isdir(aside):
+            os.rename(aside, venv)
+        if aside and isinstance(error, StepError):
+            error.fields["msg"] += ". The earlier virtual environment is kept as it was"
+        raise
+    return {"changed": True, "notes": notes}
+
+
+def _set_aside(venv: str) -> str | None:
+    """Returns where the earlier environment now is, if there is one."""
+    directory, name = os.path.split(venv)
+    aside, installers_copy = (os.path.join(directory, f".{name}.{ending}") for ending in ("rebuilding", "before"))
+    # The oldest that an interrupted run has left is the whole one.
+    whole = next((path for path in (aside, installers_copy, venv) if os.path.isdir(path)), None)
+    if whole and whole != aside:
+        os.rename(whole, aside)
+    delete_tree(installers_copy)
+    delete_tree(venv)
+    return aside if whole else None
+
+
+def _install_rocm(venv: str, step: dict[str, Any]) -> None:
+    """ROCm's wheels come from their own index alone, and the others from the user's, so the variables are put back."""
+    variables = dict(os.environ)
+    try:
+        install_wheels(venv, {**step["wheels"], "python": step["python"]})
+    finally:
+        os.environ.clear()
+        os.environ.update(variables)
+
+
+if __name__ == "__main__":
+    run_step(apply, "rebuild_venv")

@@ -1,0 +1,45 @@
+"""Removes AMD's driver and firmware, also where a failed build has left dpkg unfinished."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils import apt
+from ..module_utils.apt_lock import wait_for_locks
+from ..module_utils.dpkg import read_packages
+from ..module_utils.files import release_files
+from ..module_utils.journal import Journal
+from ..module_utils.removal import disown, purge_configuration, remove_packages, spared
+from ..module_utils.step import StepError, run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    wait_for_locks()
+    packages = read_packages()
+    if not any(packages[name].unfinished for name in step["driver"] if name in packages):
+        packages = apt.ready_packages(journal, check_mode)
+    staying = spared(step["remove"], (), journal, packages)
+    going = {name for name in step["remove"] if name in packages and packages[name].present and name not in staying}
+    for name in step["driver"]:
+        if name in staying:
+            message = f"{name} cannot go, because it is {staying[name]}"
+            way = "sudo apt-mark unhold" if packages[name].on_hold else "apt-get --simulate remove"
+            raise StepError("dkms-kept", message, f"{way} {name}", refused=True)
+    if check_mode:
+        return {"changed": bool(going)}
+
+    owner = step["owner"]
+    for name in going:
+        journal.run["packages"].setdefault(name, {"before": packages[name].version, "after": None, "owner": owner})
+    # apt removes before it configures, so kernels that the driver's failure held up are finished in the same go.
+    remove_packages(journal, going, ())
+    # Its configuration would go on steering the kernel's own driver.
+    notes = purge_configuration(journal, step["driver"], disable_edits=True)
+    notes += purge_configuration(journal, step["remove"])
+    disown(journal, [owner], list(journal.data["packages"]))
+    release_files(journal, owner)
+    return {"changed": bool(going), "notes": notes}
+
+
+if __name__ == "__main__":
+    run_step(apply, "remove_driver")

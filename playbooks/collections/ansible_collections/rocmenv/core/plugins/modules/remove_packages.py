@@ -1,0 +1,66 @@
+"""Removes an owner's packages, brings back those that they replaced, and gives up its sources and pins."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils import apt
+from ..module_utils.alternatives import steady_alternatives
+from ..module_utils.dpkg import Package, read_packages, with_dependencies
+from ..module_utils.files import release_files
+from ..module_utils.journal import Journal
+from ..module_utils.removal import (
+    describe_spared,
+    disown,
+    in_use,
+    purge_configuration,
+    remove_packages,
+    spared,
+)
+from ..module_utils.step import StepError, run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    owner, held = step["owner"], journal.data["packages"]
+    owners, keep = [owner, *(step.get("other_owners") or ())], step.get("keep") or []
+    packages = apt.ready_packages(journal, check_mode)
+    _require_versions(step.get("versions") or {}, packages)
+    # An earlier step of this run may have given a package to a second owner since the plan was made.
+    listed = [name for name in step["remove"] if set(held.get(name, {}).get("owners", ())) <= set(owners)]
+    staying = spared(listed, step["restore"], journal, packages)
+    going = {name for name in listed if name in packages and packages[name].present and name not in staying}
+    if check_mode:
+        return {"changed": bool(going or step["restore"])}
+
+    for name in going:
+        journal.run["packages"].setdefault(name, {"before": packages[name].version, "after": None, "owner": owner})
+    if not all(item.endswith(".deb") for item in step["restore"]):
+        apt.refresh_lists()
+    with steady_alternatives(journal):
+        remove_packages(journal, going, step["restore"])
+    notes = describe_spared(staying) + purge_configuration(journal, listed)
+    disown(journal, owners, list(held) if step["release"] else [*listed, *keep], keep=keep)
+    for each in owners if step["release"] else ():
+        release_files(journal, each)
+    notes += _orphans(going, staying, packages, journal)
+    return {"changed": bool(going or step["restore"]), "notes": notes}
+
+
+def _require_versions(versions: dict[str, str], packages: dict[str, Package]) -> None:
+    """An upgrade may have run between the plan and now, above all one whose lock we waited for."""
+    for name, version in versions.items():
+        if name in packages and packages[name].present and packages[name].version != version:
+            message = f"{name} was updated to {packages[name].version} after the plan was made"
+            raise StepError("plan-outdated", message, "plan it afresh: run the same command again", refused=True)
+
+
+def _orphans(going: set[str], staying: dict[str, str], before: dict[str, Package], journal: Journal) -> list[str]:
+    """An update of our packages may have brought others, which are not ours to remove."""
+    wanted = in_use(read_packages(), apt.automatic_packages())
+    unused = with_dependencies(going, before) - going - wanted - staying.keys() - journal.data["packages"].keys()
+    message = f"kept {', '.join(sorted(unused))}: not installed by rocmenv, and now unused; see: apt-get -s autoremove"
+    return [message] if unused else []
+
+
+if __name__ == "__main__":
+    run_step(apply, "remove_packages")

@@ -1,0 +1,25 @@
+"""Deletes a virtual environment."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..module_utils.directories import delete_tree, directory_in
+from ..module_utils.journal import Journal
+from ..module_utils.step import run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    venv = directory_in(journal, "venvs", step["directory"])
+    changed = os.path.lexists(venv)
+    if not check_mode:
+        # A killed workload installer or rebuild leaves these, and its next run would take them for the new one's.
+        for ending in ("before", "unfinished", "rebuilding"):
+            delete_tree(os.path.join(os.path.dirname(venv), f".{step['directory']}.{ending}"))
+        delete_tree(venv)
+    return {"changed": changed}
+
+
+if __name__ == "__main__":
+    run_step(apply, "remove_wheels")

@@ -1,0 +1,38 @@
+"""Writes an image as a bundle's payload, for the controller of a fleet to fetch."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+import zipfile
+from typing import Any
+
+from ..module_utils.bundle import CHUNK, PAYLOAD
+from ..module_utils.engine import Engine
+from ..module_utils.journal import Journal
+from ..module_utils.step import StepError, run_step
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    engine = Engine(step, journal.store)
+    # Saved by its id, it brings no name along.
+    command = [*engine.command, "save", engine.inspect(step["image"], "{{.Id}}")]
+    digest = hashlib.sha256()
+    with (
+        open(step["path"], "xb") as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle,
+        bundle.open(PAYLOAD, "w", force_zip64=True) as member,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as save,
+    ):
+        os.fchown(file.fileno(), os.stat(os.path.dirname(step["path"])).st_uid, -1)
+        while chunk := save.stdout.read(CHUNK):
+            digest.update(chunk)
+            member.write(chunk)
+    if save.returncode:
+        raise StepError("save-failed", f"{engine.name} cannot save the image", f"try: {' '.join(command)} >/dev/null")
+    return {"changed": False, "sha256": digest.hexdigest()}
+
+
+if __name__ == "__main__":
+    run_step(apply)

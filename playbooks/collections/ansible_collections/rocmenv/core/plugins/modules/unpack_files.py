@@ -1,0 +1,73 @@
+"""Unpacks the virtual environment and the workloads of a bundle, and mends the paths that they hold of themselves."""
+
+from __future__ import annotations
+
+import os
+import re
+import tarfile
+from typing import IO, Any
+
+from ..module_utils.bundle import payload
+from ..module_utils.directories import delete_tree, directory_in
+from ..module_utils.journal import Journal
+from ..module_utils.step import StepError, run_step
+from ..module_utils.unpack import finish_file, unpack
+
+# Scripts, launchers and settings are far smaller.
+LARGEST_TEXT = 1 << 18
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    if check_mode:
+        return {"changed": True}
+    moves: dict[str, str] = step["moves"]
+    olds = re.compile("|".join(map(re.escape, moves)))
+
+    def moved(text: str) -> str:
+        return olds.sub(lambda match: moves[match[0]], text)
+
+    def rewrite(member: tarfile.TarInfo, content: IO[bytes], path: str) -> bool:
+        if member.size > LARGEST_TEXT:
+            return False
+        data = content.read()
+        with open(path, "xb") as file:
+            file.write(data if b"\0" in data else os.fsencode(moved(os.fsdecode(data))))
+        finish_file(member, path)
+        return True
+
+    os.umask(0o022)
+    draft = os.path.join(journal.store, "cache", "bundle")
+    delete_tree(draft)
+    os.makedirs(draft)
+    try:
+        with payload(step["bundle"]) as source:
+            unpack(source, draft, under="store/", write=rewrite)
+        for link in _links(draft):
+            if (target := moved(os.readlink(link))) != os.readlink(link):
+                os.remove(link)
+                os.symlink(target, link)
+        for new in moves.values():
+            _put_in_place(draft, new, journal)
+    finally:
+        delete_tree(draft)
+    return {"changed": True}
+
+
+def _links(top: str) -> list[str]:
+    paths = (os.path.join(parent, name) for parent, folders, files in os.walk(top) for name in folders + files)
+    return list(filter(os.path.islink, paths))
+
+
+def _put_in_place(draft: str, path: str, journal: Journal) -> None:
+    """No record names the path yet, so anything there is what an interruption left."""
+    folder, name = path.split("/")[-2:]
+    source, destination = os.path.join(draft, folder), directory_in(journal, folder, name)
+    if os.path.islink(source) or not os.path.isdir(source):
+        raise StepError("bad-bundle", f"the bundle lacks its {folder}", "write it again with rocmenv export")
+    delete_tree(destination)
+    os.makedirs(os.path.dirname(destination), exist_ok=True)
+    os.rename(source, destination)
+
+
+if __name__ == "__main__":
+    run_step(apply, "unpack_files")

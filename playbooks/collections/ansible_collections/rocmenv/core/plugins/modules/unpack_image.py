@@ -1,0 +1,24 @@
+"""Unpacks a machine-wide image as the tree that users enter."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..module_utils.directories import directory_in
+from ..module_utils.engine import Engine
+from ..module_utils.journal import Journal
+from ..module_utils.step import run_step
+from ..module_utils.tree import unpack_image
+
+
+def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+    tree = directory_in(journal, "trees", step["tree"])
+    if check_mode or os.path.isdir(tree):
+        return {"changed": not os.path.isdir(tree)}
+    unpack_image(Engine(step, journal.store), step["image"], tree, journal)
+    return {"changed": True}
+
+
+if __name__ == "__main__":
+    run_step(apply, "unpack_image")

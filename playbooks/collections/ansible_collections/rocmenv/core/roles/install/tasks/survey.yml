@@ -1,0 +1,5 @@
+---
+- name: Collect and plan
+  rocmenv.core.survey:
+    inspect: "{{ rocmenv_inspect | default(false) }}"
+  register: rocmenv_surveyed

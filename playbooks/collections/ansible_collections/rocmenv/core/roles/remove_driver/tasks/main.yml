@@ -1,0 +1,5 @@
+---
+- name: Remove the vendor's kernel driver
+  rocmenv.core.remove_driver:
+    step: "{{ rocmenv_step }}"
+    run: "{{ rocmenv_run }}"

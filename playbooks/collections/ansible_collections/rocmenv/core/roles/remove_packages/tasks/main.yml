@@ -1,0 +1,5 @@
+---
+- name: Remove the packages of an owner
+  rocmenv.core.remove_packages:
+    step: "{{ rocmenv_step }}"
+    run: "{{ rocmenv_run }}"

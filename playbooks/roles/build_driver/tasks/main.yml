@@ -1,5 +1,0 @@
----
-- name: Build a DKMS module for every kernel
-  rocmenv_build_driver:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,5 +1,0 @@
----
-- name: Empty the store of all but its history
-  rocmenv_clear_store:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,5 +1,0 @@
----
-- name: Write configuration files
-  rocmenv_config_files:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,5 +1,0 @@
----
-- name: Set the device groups of a user
-  rocmenv_device_groups:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

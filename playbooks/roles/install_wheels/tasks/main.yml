@@ -1,5 +1,0 @@
----
-- name: Install wheels in a virtual environment
-  rocmenv_install_wheels:
-    step: "{{ rocmenv_step | combine({'python': rocmenv_run.python}) }}"
-    run: "{{ rocmenv_run }}"

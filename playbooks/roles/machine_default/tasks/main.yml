@@ -1,5 +1,0 @@
----
-- name: Set the machine's default environment
-  rocmenv_machine_default:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,5 +1,0 @@
----
-- name: Prepare the next boot
-  rocmenv_prepare_boot:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,5 +1,0 @@
----
-- name: Rebuild a virtual environment
-  rocmenv_rebuild_venv:
-    step: "{{ rocmenv_step | combine({'python': rocmenv_run.python}) }}"
-    run: "{{ rocmenv_run }}"

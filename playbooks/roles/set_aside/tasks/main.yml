@@ -1,5 +1,0 @@
----
-- name: Set aside a file of somebody else's
-  rocmenv_set_aside:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

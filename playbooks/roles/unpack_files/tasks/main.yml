@@ -1,5 +1,0 @@
----
-- name: Unpack a bundle's directories in the store
-  rocmenv_unpack_files:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,5 +1,0 @@
----
-- name: Unpack an image for every user
-  rocmenv_unpack_image:
-    step: "{{ rocmenv_step }}"
-    run: "{{ rocmenv_run }}"

@@ -1,0 +1,89 @@
+"""`rocmenv add`"""
+
+import functools
+import os
+from typing import Annotated
+
+import msgspec
+import typer
+
+from rocmenv.cli.changes import carry_out_best, read_context
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.post_install import Strict, conclude_with_proof
+from rocmenv.cli.render.output import print_json, print_table, say
+from rocmenv.environments import store, write_selection
+from rocmenv.environments.select import Selection, select_if_any
+from rocmenv.errors import InputError
+from rocmenv.formats.record import Environment
+from rocmenv.planning.commands.add_remove import plan_add
+from rocmenv.planning.commands.offers import offers
+from rocmenv.planning.request import Context
+from rocmenv.provision.workloads import with_server_check
+
+
+def command(
+    workloads: Annotated[
+        list[str] | None, typer.Argument(metavar="WORKLOAD...", help="Such as pytorch or llama.cpp:vulkan.")
+    ] = None,
+    name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="Show every workload, and the build for your card.")] = False,
+    strict: Strict = False,
+    if_unused: IfUnused = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Add PyTorch, llama.cpp or another workload to an environment.
+
+    If that cannot hold the build for its card, the workload gets an environment beside it, which is then selected.
+    """
+    if listing == bool(workloads):
+        raise InputError("usage", "name some workloads, or give --list alone", "rocmenv add --list")
+    selection = select_if_any(name, os.environ)
+    current = msgspec.convert(selection.record, Environment) if selection else None
+    context = read_context().with_request(workloads=tuple(workloads or ()), strict=strict)
+    if listing:
+        _print_offers(current, context, as_json=as_json)
+        return
+    planner = functools.partial(plan_add, current)
+    plan, applied = carry_out_best(
+        planner if dry_run else with_server_check(planner),
+        context,
+        dry_run=dry_run,
+        yes=yes,
+        as_json=as_json,
+        if_unused=if_unused,
+    )
+    chosen = plan.environments[0].name
+    if not dry_run and selection and chosen != selection.record["name"]:
+        _select(chosen, selection)
+    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)
+
+
+def _select(name: str, earlier: Selection) -> None:
+    """Where the earlier one was chosen, and never for other users."""
+    if earlier.source == "argument":
+        say(f"to select it: rocmenv use {name}", "hint")
+    elif earlier.source == "variable":
+        say(f"{earlier.origin} still selects {earlier.record['name']}; set it to {name}", "warning")
+    else:
+        path = earlier.origin if earlier.source == "project" and earlier.origin else store.default_file("user")
+        write_selection.write_pin(path, name)
+        say(f"Selected {name} in {path}. To go back: rocmenv use -")
+
+
+def _print_offers(current: Environment | None, context: Context, *, as_json: bool) -> None:
+    found = offers(current, context)
+    if as_json:
+        print_json({"workloads": found})
+        return
+    if any(each.checked for each in found):
+        rows = [
+            (each.name, ", ".join(each.backends), each.build or "", each.checked or "", each.status) for each in found
+        ]
+        print_table(("WORKLOAD", "BACK ENDS", "BUILD", "CHECKED", "HERE"), rows)
+        return
+    print_table(
+        ("WORKLOAD", "BACK ENDS", "WHAT"), [(each.name, ", ".join(each.backends), each.summary) for each in found]
+    )
+    say("for the build that a card would get: rocmenv install --gpu 'RX 6800' --with WORKLOAD --dry-run", "hint")

@@ -1,0 +1,43 @@
+"""`rocmenv history`"""
+
+import msgspec
+
+from rocmenv.cli.changes import read_context
+from rocmenv.cli.options import Json
+from rocmenv.cli.render.output import print_json, print_table, say
+from rocmenv.formats.journal import Run
+from rocmenv.planning.commands.damage import require_journals
+from rocmenv.planning.rules.history import history
+
+STATES = {"started": "unfinished", "done": "done", "undone": "undone"}
+
+
+def command(as_json: Json = False) -> None:
+    """List what rocmenv has changed on this machine, oldest first."""
+    machine = read_context().machine
+    require_journals(machine)
+    runs = list(enumerate(history(machine), 1))
+    if as_json:
+        print_json({"history": [{"number": number, **msgspec.structs.asdict(run)} for number, run in runs]})
+    elif runs:
+        rows = (
+            (str(number), run.time[:16].replace("T", " "), run.title, STATES[run.state], _changes(run))
+            for number, run in runs
+        )
+        print_table(("#", "When (UTC)", "What", "State", "Changes"), rows)
+    else:
+        say("rocmenv has changed nothing here.")
+
+
+def _changes(run: Run) -> str:
+    changes = run.packages.values()
+    counts = {
+        "added": sum(change.before is None for change in changes),
+        "updated": sum(bool(change.before and change.after) for change in changes),
+        "removed": sum(change.after is None for change in changes),
+        "finished": len(run.finished),
+    }
+    packages = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+    parts = [f"packages: {packages}"] * bool(packages) + [f"files: {len(run.files)}"] * bool(run.files)
+    parts += [f"set aside: {len(run.set_aside)}"] * bool(run.set_aside)
+    return "; ".join(parts + [f"groups of {user}" for user in run.memberships | run.left_groups])

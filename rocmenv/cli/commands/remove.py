@@ -1,0 +1,29 @@
+"""`rocmenv remove`"""
+
+import os
+from typing import Annotated
+
+import msgspec
+import typer
+
+from rocmenv.cli.changes import confirm_and_apply, read_context
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.environments.select import select
+from rocmenv.formats.record import Environment
+from rocmenv.planning.commands.add_remove import plan_remove
+
+
+def command(
+    workloads: Annotated[list[str], typer.Argument(metavar="WORKLOAD...", help="As `rocmenv add --list` names them.")],
+    name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
+    if_unused: IfUnused = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Take workloads out of an environment."""
+    context = read_context()
+    environment = msgspec.convert(select(name, os.environ).record, Environment)
+    confirm_and_apply(
+        plan_remove(environment, workloads, context), dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused
+    )

@@ -1,0 +1,23 @@
+"""`rocmenv shell`"""
+
+from typing import Annotated
+
+import typer
+
+from rocmenv.cli.commands.run import Gpus, Volumes
+from rocmenv.cli.fast import run
+from rocmenv.environments.launch import command_for
+from rocmenv.environments.select import select
+from rocmenv.environments.subshell import subshell
+
+
+def command(
+    name: Annotated[str | None, typer.Argument(metavar="[ENV]", show_default=False)] = None,
+    gpus: Gpus = None,
+    volumes: Volumes = None,
+) -> None:
+    """Open a shell in an environment, with its name in the prompt. `exit` leaves it."""
+    environ = run.callers_variables()
+    record = select(name, environ).record
+    argv, variables = subshell(record, environ)
+    run.become(*command_for(record, argv, environ | variables, run.identities(gpus or []), volumes or []))

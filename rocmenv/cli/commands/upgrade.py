@@ -1,0 +1,30 @@
+"""`rocmenv upgrade`"""
+
+import functools
+import os
+from typing import Annotated
+
+import msgspec
+import typer
+
+from rocmenv.cli.changes import carry_out_best, read_context
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.post_install import conclude_with_proof
+from rocmenv.environments.select import select
+from rocmenv.formats.record import Environment
+from rocmenv.planning.commands.upgrade import plan_upgrade
+
+
+def command(
+    name: Annotated[str | None, typer.Argument(metavar="[ENV]", help="By default the current environment.")] = None,
+    rocm: Annotated[str | None, typer.Option(metavar="RELEASE", help="By default the best for its cards.")] = None,
+    if_unused: IfUnused = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Move an environment to a newer release that still serves its cards."""
+    context = read_context().with_request(release=rocm)
+    planner = functools.partial(plan_upgrade, msgspec.convert(select(name, os.environ).record, Environment))
+    plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
+    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)

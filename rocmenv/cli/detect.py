@@ -1,9 +1,0 @@
-"""`rocmenv detect`"""
-
-from rocmenv.cli import detecting
-from rocmenv.cli.options import Json, Root
-
-
-def command(root: Root = None, as_json: Json = False) -> None:
-    """Show the AMD GPUs and the system, and whether each card is ready. Needs no ROCm, driver or root."""
-    detecting.show_machine(root, as_json=as_json)

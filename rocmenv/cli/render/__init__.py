@@ -1,0 +1,1 @@
+"""Prints results: messages, tables, plans and progress."""

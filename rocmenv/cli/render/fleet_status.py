@@ -1,0 +1,73 @@
+"""Prints `rocmenv fleet status`."""
+
+import csv
+import re
+import sys
+
+import msgspec
+
+from rocmenv.cli.render.output import console, print_table
+from rocmenv.fleet.outcome import Outcome, printable
+from rocmenv.fleet.run import Outcomes
+
+COLUMNS = ("host", "status", "system", "card", "kernel", "firmware", "environments", "drift", "reboot", "findings")
+# What a spreadsheet would take for a formula, a number or a date.
+_NOT_TEXT = re.compile(r"\s*[=+@-]|[\d\s.,:/%eE+-]*\d$")
+
+
+def with_verdict(outcome: Outcome) -> Outcome:
+    """In place of what would be done, says how the host is."""
+    state = outcome.state
+    if state is None or outcome.error:
+        return outcome
+    if state.drift:
+        verdict = "drifted" if state.provisioned else "unprovisioned"
+    elif outcome.status == "skipped":
+        verdict = outcome.status
+    elif state.reboot_due:
+        verdict = "reboot-due"
+    else:
+        verdict = "unhealthy" if any(finding.severity == "error" for finding in state.findings) else "ok"
+    return msgspec.structs.replace(outcome, status=verdict)
+
+
+def print_status(outcomes: Outcomes) -> None:
+    """The table counts the drift and names the findings. The lines below it spell out what is wrong."""
+    rows = []
+    for name, outcome in outcomes.items():
+        cells = _cells(name, outcome)
+        steps = len(outcome.state.drift) if outcome.state else 0
+        cells["drift"] = f"{steps} to do" if steps else ""
+        rows.append([cells.get(column) or "-" for column in COLUMNS if column != "system"])
+    print_table([column.upper() for column in COLUMNS if column != "system"], rows)
+    for name, outcome in outcomes.items():
+        lines = [outcome.error.message] if outcome.error else []
+        lines += (
+            [f"drift: {each}" for each in outcome.state.drift] if outcome.state and outcome.state.provisioned else []
+        )
+        for line in lines:
+            console().print(printable(f"{name}: {line}"), soft_wrap=True)
+
+
+def print_csv(outcomes: Outcomes) -> None:
+    writer = csv.DictWriter(sys.stdout, (*COLUMNS, "error"))
+    writer.writeheader()
+    for name, outcome in outcomes.items():
+        cells = _cells(name, outcome)
+        writer.writerow({column: f"'{text}" if _NOT_TEXT.match(text) else text for column, text in cells.items()})
+
+
+def _cells(name: str, outcome: Outcome) -> dict[str, str]:
+    cells = {"host": name, "status": outcome.status, "error": outcome.error.message if outcome.error else ""}
+    if state := outcome.state:
+        cells |= {
+            "system": state.system,
+            "card": "; ".join(state.cards),
+            "kernel": state.kernel or "",
+            "firmware": state.firmware or "",
+            "environments": "; ".join(state.environments),
+            "drift": "; ".join(state.drift),
+            "reboot": "due" if state.reboot_due else "",
+            "findings": "; ".join(dict.fromkeys(each.id for each in state.findings if each.severity != "info")),
+        }
+    return {column: printable(text) for column, text in cells.items()}

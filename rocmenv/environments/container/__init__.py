@@ -1,0 +1,1 @@
+"""Builds the command line that runs a program in a container environment."""

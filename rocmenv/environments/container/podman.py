@@ -1,0 +1,86 @@
+"""What Podman needs to start a container for this caller: its limits, its cgroup, and a runtime directory.
+
+`rocmenv run` imports this, so it uses only the cheapest parts of the standard library.
+"""
+
+import os
+import resource
+from collections.abc import Mapping, Sequence
+
+from rocmenv.environments import store
+from rocmenv.environments.container.view import user_name
+from rocmenv.errors import RocmenvError
+
+PID_MAX = "/proc/sys/kernel/pid_max"
+UNIFIED_CGROUPS = "/sys/fs/cgroup/cgroup.controllers"
+SYSTEMD = "/run/systemd/system"
+# In a store: the options without which the trial at install failed, one on each line.
+REMEDIES = "podman-options"
+LIMITS = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC, "memlock": resource.RLIMIT_MEMLOCK}
+
+
+def run_options() -> list[str]:
+    """The options of `podman run` that Docker does not get."""
+    remedies = _remedies()
+    options = ["--detach-keys="]
+    # On the older cgroups a user's containers have no limit, and Podman remarks on the option.
+    if os.geteuid() == 0 or os.path.exists(UNIFIED_CGROUPS):
+        options.append("--pids-limit=-1")
+    # Podman's own defaults may be more than this process is allowed to set.
+    if not any(option.startswith("--ulimit") for option in remedies):
+        options += [f"--ulimit={name}={_ulimit(limit)}" for name, limit in LIMITS.items()]
+    if os.geteuid():
+        options.append("--group-add=keep-groups")
+    return options + remedies
+
+
+def in_callers_cgroup(command: list[str]) -> list[str]:
+    """Keeps a user's container in the caller's cgroup, where the limits of a job or a service hold.
+
+    Podman would ask the user's systemd for new scopes, one of them for itself whatever its cgroup manager is.
+    """
+    if os.geteuid() == 0 or not os.path.exists(UNIFIED_CGROUPS) or not os.path.isdir(SYSTEMD):
+        return command
+    without_bus = ["/usr/bin/env", "DBUS_SESSION_BUS_ADDRESS=unix:path=/dev/null"]
+    return [*without_bus, command[0], "--cgroup-manager=cgroupfs", *command[1:]]
+
+
+def require_runtime_directory(name: str, engine: Sequence[str], environ: Mapping[str, str]) -> None:
+    """Raises if Podman fails for want of /run/user/UID. Only storage that was made during a login needs it."""
+    directory = f"/run/user/{os.geteuid()}"
+    if os.geteuid() == 0 or os.path.isdir(directory) or not os.path.isdir(SYSTEMD):
+        return
+    import subprocess
+
+    if subprocess.run([*engine, "ps"], stdin=subprocess.DEVNULL, capture_output=True, env=environ).returncode:
+        user = user_name(environ)
+        message = f"{name} runs in Podman, which needs {directory}, and that is there only while {user} is logged in"
+        raise RocmenvError("no-runtime-directory", message, f"sudo loginctl enable-linger {user}")
+
+
+def overlay_setting() -> str:
+    """The path of the setting that the playbooks' rocmenv_podman_storage.py writes for a user."""
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return f"{settings}/containers/containers.conf.d/rocmenv-overlay.conf"
+
+
+def _remedies() -> list[str]:
+    try:
+        with open(os.path.join(store.store_directory(store.scopes()[0]), REMEDIES), encoding="utf-8") as file:
+            return file.read().split()
+    except (OSError, ValueError):
+        return []
+
+
+def _ulimit(limit: int) -> str:
+    """The caller's own limit, as far as Podman can pass it on.
+
+    Podman 4 lowers its own nproc to kernel.pid_max, and cannot raise it again without CAP_SYS_RESOURCE. No more
+    processes than that can exist anyway. From Python 3.15 "no limit" is a number too large for Podman to read.
+    """
+    values = [-1 if value == resource.RLIM_INFINITY else value for value in resource.getrlimit(limit)]
+    if limit == resource.RLIMIT_NPROC and os.access(PID_MAX, os.R_OK):
+        with open(PID_MAX, "rb") as file:
+            most = int(file.read())
+        values = [most if value < 0 else min(value, most) for value in values]
+    return ":".join(map(str, values))

@@ -1,0 +1,112 @@
+"""The bundle: a ZIP file of `payload.tar` and a sealed `manifest.json`. Its index comes last, so a cut shows.
+
+A container's payload is its image. Any other holds `packages/` for apt, and `store/` with its directories.
+"""
+
+import contextlib
+import hashlib
+import shlex
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+import msgspec
+
+from rocmenv.catalog.base import AbsolutePath, Data, Name, PackageName, VariableName
+from rocmenv.catalog.recipes import Sha256
+from rocmenv.errors import InputError
+from rocmenv.formats.lock import LARGEST_BYTES, Lock, read_lock, seal, unseal
+from rocmenv.formats.record import Environment
+
+PAYLOAD = "payload.tar"
+MANIFEST = "manifest.json"
+CHUNK = 1 << 20
+HINT = "copy the file again, or write it again with: rocmenv export ENV FILE"
+
+
+class Origin(Data, frozen=True, kw_only=True):
+    """Where an environment that is no container was installed."""
+
+    system: Name
+    store: str
+
+
+class Manifest(Data, frozen=True, kw_only=True):
+    environment: Environment
+    lock: Lock | None = None
+    origin: Origin | None = None
+    payload_sha256: Sha256
+    payload_bytes: int
+
+    def __post_init__(self) -> None:
+        # These parts of the record reach image names, apt and shell code.
+        record = self.environment
+        msgspec.convert([record.release, *record.targets, *record.build_targets], list[Name])
+        msgspec.convert(record.variables, dict[VariableName, str])
+        if record.kind != "venv" and record.prefix:
+            msgspec.convert(record.prefix, AbsolutePath)
+        packages = [name for build in record.builds.values() for name in build.packages]
+        packages += [*record.extra_packages, *(record.packages if record.kind == "system" else ())]
+        msgspec.convert(packages, list[PackageName])
+        if not record.targets or not (self.lock if record.kind == "container" else self.origin):
+            raise ValueError("it describes no environment that can be imported")
+
+
+def write_bundle(file: IO[bytes], environment: Environment, source: Lock | Origin, payload: IO[bytes]) -> None:
+    digest, size = hashlib.sha256(), 0
+    # Higher levels take several times as long for little more.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
+        with bundle.open(PAYLOAD, "w", force_zip64=True) as member:
+            while chunk := payload.read(CHUNK):
+                digest.update(chunk)
+                size += member.write(chunk)
+        manifest = Manifest(
+            environment=msgspec.structs.replace(environment, details={}),
+            lock=source if isinstance(source, Lock) else None,
+            origin=source if isinstance(source, Origin) else None,
+            payload_sha256=digest.hexdigest(),
+            payload_bytes=size,
+        )
+        bundle.writestr(MANIFEST, seal(manifest))
+
+
+def read_manifest(path: str) -> Manifest:
+    with _opened(path) as bundle, bundle.open(MANIFEST) as member:
+        return unseal(member.read(LARGEST_BYTES + 1), Manifest, path, code="bad-bundle", hint=HINT)
+
+
+def verify_bundle(path: str) -> Manifest:
+    """Reads the whole file, and returns its manifest only if every byte of the payload is as it was written."""
+    manifest, digest = read_manifest(path), hashlib.sha256()
+    with _opened(path) as bundle:
+        if bundle.getinfo(PAYLOAD).file_size == manifest.payload_bytes:
+            with bundle.open(PAYLOAD) as member:
+                while chunk := member.read(CHUNK):
+                    digest.update(chunk)
+    if digest.hexdigest() != manifest.payload_sha256:
+        raise InputError("bad-bundle", f"the contents of {path} were altered: their SHA-256 does not match", HINT)
+    return manifest
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            yield bundle
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        message = f"cannot read {path}: {error.strerror}"
+        raise InputError("bad-bundle", message, "give a file from rocmenv export") from None
+    # zipfile reports damage to its headers in many ways.
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, ValueError, RuntimeError) as error:
+        if _is_lock(path):
+            hint = f"rocmenv install --locked {shlex.quote(path)}"
+            raise InputError("bad-bundle", f"{path} is a lock, not a bundle", hint) from None
+        raise InputError("bad-bundle", f"{path} is cut short, damaged or not a bundle: {error}", HINT) from None
+
+
+def _is_lock(path: str) -> bool:
+    try:
+        return bool(read_lock(path))
+    except InputError:
+        return False

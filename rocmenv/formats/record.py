@@ -1,0 +1,69 @@
+"""The record of an installed environment, as planning and reporting see it.
+
+Switching reads the same files as plain dictionaries, because importing msgspec costs more than all its work.
+"""
+
+from typing import Any, Literal
+
+import msgspec
+
+from rocmenv.catalog.base import Channel, KindName, Usecase
+from rocmenv.catalog.recipes import Recipe
+
+Scope = Literal["machine", "user"]
+Evidence = Literal["supported", "shipped", "borrowed"]
+
+# In a virtual environment that holds workloads: the versions that pip and uv must keep, a `name==version` a line.
+CONSTRAINTS = "rocmenv-constraints.txt"
+
+
+class Build(msgspec.Struct, frozen=True, kw_only=True):
+    """One workload in a record: enough to install the same build again, without its profile."""
+
+    variant: str
+    backend: str
+    # From apt: on the host, or in the image.
+    packages: tuple[str, ...] = ()
+    # What is fetched and built. Its texts, and the variables, may still hold {home} and the like.
+    recipe: Recipe = Recipe()
+    variables: dict[str, str] = {}
+    download_mb: int = 0
+    disk_mb: int = 0
+
+
+class Environment(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = 1
+    name: str
+    scope: Scope
+    kind: KindName
+    channel: Channel
+    release: str
+    rocm: str
+    usecase: Usecase
+    # The cards that it is for, and the code that is built for them: a sibling's where a card borrows.
+    targets: tuple[str, ...]
+    build_targets: tuple[str, ...]
+    evidence: Evidence
+    # Where ROCm is: on the host, or inside the image for a container.
+    prefix: str
+    packages: tuple[str, ...]
+    extra_packages: tuple[str, ...] = ()
+    # What the card and the release need. Search paths are not here: activation derives them from `prefix`.
+    variables: dict[str, str] = {}
+    workloads: tuple[str, ...] = ()
+    builds: dict[str, Build] = {}
+    # It holds none of the release's packages: its workloads need no ROCm, and `rocm` is empty, or they bring their own.
+    bare: bool = False
+    # Found on the machine, not installed by rocmenv, and so never removed.
+    external: bool = False
+    disk_mb: int | None = None
+    # What only this kind of environment needs, such as a container's engine and image.
+    details: dict[str, Any] = {}
+
+
+def without_unset(value: object) -> object:
+    """For the fingerprints that name directories and images, which a field added later must not change."""
+    plain = msgspec.to_builtins(value)
+    if isinstance(plain, dict):
+        return {name: without_unset(each) for name, each in plain.items() if each}
+    return [without_unset(each) for each in plain] if isinstance(plain, list | tuple) else plain

@@ -1,0 +1,1 @@
+"""Plans apt's sources, pins and packages, and tracks who owns each."""

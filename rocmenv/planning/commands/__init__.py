@@ -1,0 +1,1 @@
+"""Plans each command, and holds the checks that every plan must pass."""

@@ -1,0 +1,84 @@
+"""What a damaged store means for a plan: what it stops, and the steps that mend it."""
+
+from collections.abc import Collection, Iterable
+
+from rocmenv.environments.store import MEND_STORE
+from rocmenv.errors import RocmenvError
+from rocmenv.formats.record import Environment, Scope
+from rocmenv.machine.damage import Damage
+from rocmenv.machine.model import Machine
+from rocmenv.planning.apt.secrets import hiding_steps
+from rocmenv.planning.plan import Contribution, Note, Step
+from rocmenv.planning.steps import EnvironmentRecord, MendStore
+
+STORE_DAMAGED = "store-damaged"
+ALL_SCOPES: tuple[Scope, ...] = ("machine", "user")
+
+
+def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -> None:
+    """Without its journal, a store would seem to hold nothing and to have no history."""
+    _refuse(each for each in machine.damage if each.part in ("directory", "journal") and each.scope in scopes)
+
+
+def require_record(name: str, machine: Machine) -> None:
+    """A damaged record with no copy must not pass for an environment that is not installed."""
+    _refuse(each for each in machine.damage if each.part == "record" and each.name == name and not each.has_copy)
+
+
+def with_store_care(
+    action: str, parts: Contribution, environments: tuple[Environment, ...], machine: Machine
+) -> Contribution:
+    """Refuses a plan that needs a damaged journal, and adds what the plan can mend on its way."""
+    if any(isinstance(step, MendStore) for step in parts.steps):
+        return parts
+    # What apt brought for a user's workloads is in the machine's journal.
+    has_packages = any(
+        build.packages for each in environments if each.kind != "container" for build in each.builds.values()
+    )
+    needs_both = has_packages or action == "rollback" or (action == "uninstall" and len(environments) != 1)
+    require_journals(machine, ALL_SCOPES if needs_both else {step.scope for step in parts.steps})
+    saved = {(step.scope, step.name) for step in parts.steps if isinstance(step, EnvironmentRecord)}
+    needed = {(each.scope, each.name) for each in environments} | saved
+    records = (each for each in machine.damage if each.part == "record" and may_mend(each, machine))
+    on_the_way = [each for each in records if (each.scope, each.name) in needed]
+    left = [each for each in machine.damage if each not in on_the_way]
+    notes = tuple(Note(STORE_DAMAGED, "warning", f"{each.message}; mend it with: {MEND_STORE}") for each in left)
+    steps = (*(mending_step(each, machine) for each in on_the_way), *parts.steps)
+    return Contribution(
+        steps=_with_hiding(steps, machine), notes=parts.notes + notes, reboot=parts.reboot, relogin=parts.relogin
+    )
+
+
+def may_mend(damage: Damage, machine: Machine) -> bool:
+    return damage.scope == "user" or machine.probed.privilege != "none"
+
+
+def mending_step(damage: Damage, machine: Machine) -> MendStore:
+    sources = "its copy" if damage.has_copy else "what is left of it, the records and apt's history"
+    summaries = {
+        "directory": f"Let every user read {damage.path}",
+        "journal": f"Restore {damage.path} from {sources}",
+        "record": f"Restore {damage.path} from the journal" + ("" if damage.has_copy else ", or else set it aside"),
+        "default": f"Set aside {damage.path}, and choose the default again",
+    }
+    return MendStore(
+        summary=summaries[damage.part],
+        reason=damage.reason,
+        scope=damage.scope,
+        part=damage.part,
+        path=damage.path.removeprefix(machine.probed.stores[damage.scope]).lstrip("/"),
+        has_copy=damage.has_copy,
+        bad_runs=damage.bad_runs,
+    )
+
+
+def _with_hiding(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:
+    """After the last step that needs root, since one before it may bring an old text back."""
+    end = max((place for place, step in enumerate(steps, 1) if step.scope == "machine"), default=0)
+    hiding = [step for step in (hiding_steps(machine) if end else ()) if step not in steps]
+    return (*steps[:end], *hiding, *steps[end:])
+
+
+def _refuse(damage: Iterable[Damage]) -> None:
+    if first := next(iter(damage), None):
+        raise RocmenvError("damaged-store", first.message, MEND_STORE)

@@ -1,0 +1,123 @@
+"""Plans `rocmenv install`."""
+
+import contextlib
+
+import msgspec
+
+from rocmenv.catalog.gpus import Target
+from rocmenv.errors import RefusedError
+from rocmenv.machine.model import Kernel
+from rocmenv.planning.apt.ownership import disown_step
+from rocmenv.planning.commands.checks import assemble, require_known_system
+from rocmenv.planning.commands.mending import with_repairs
+from rocmenv.planning.host import engines
+from rocmenv.planning.host.access import plan_access
+from rocmenv.planning.host.bootable import as_booted_elsewhere
+from rocmenv.planning.host.driver_removal import without_driver
+from rocmenv.planning.host.kernel import choose_kernel
+from rocmenv.planning.host.layer import cards_on_own_driver, plan_host
+from rocmenv.planning.kinds.lifecycle import put_environment
+from rocmenv.planning.plan import Contribution, Plan
+from rocmenv.planning.request import Context
+from rocmenv.planning.routes.choice import Choice, choose_environments
+from rocmenv.planning.routes.ranking import best_route
+from rocmenv.planning.rules.cards import CardSelection, present_cards, select_cards, working_cards
+from rocmenv.planning.rules.support import joint_support
+from rocmenv.planning.workloads.specs import read_wishes
+
+
+def plan_install(context: Context) -> Plan:
+    require_known_system(context)
+    if context.request.bootable:
+        context = as_booted_elsewhere(context)
+    context = without_driver(context)
+    selection = _select(_with_recorded_targets(context))
+    kernel = choose_kernel(cards_on_own_driver(selection.cards, context), context)
+    booted = _booting(kernel.next, context)
+    choices: tuple[Choice, ...] = choose_environments(selection.targets, booted) if context.request.environments else ()
+
+    releases = tuple(choice.route.release for choice in choices if choice.environment.rocm)
+    driver, parts = plan_host(selection.cards, kernel, releases, context)
+    parts = Contribution(notes=selection.notes) + parts
+    if not releases and choices:
+        # Vulkan needs the render node even of a card that has no compute driver.
+        cards = (card for card in present_cards(context.machine, context.catalog) if card.target in selection.targets)
+        parts += plan_access(tuple(cards), context)
+    for choice in choices:
+        parts += Contribution(notes=choice.notes) + put_environment(choice.environment, choice.earlier, context)
+    if engines.ANY_ENGINE in context.request.unavailable and not _holds_container(choices, context):
+        for owner in (engines.TREES_OWNER, engines.OWNER):
+            parts += disown_step(owner, "no container can run here", context.machine)
+    environments = tuple(choice.environment for choice in choices)
+    parts, repaired = with_repairs(parts, environments, context)
+    subject = ", ".join(each.name for each in environments + repaired)
+    return assemble(
+        "install",
+        f"install {subject or 'the host layer for ' + ', '.join(target.name for target in selection.targets)}",
+        parts,
+        context.machine,
+        driver=driver,
+        environments=environments + repaired,
+        alternatives=tuple(label for choice in choices for label in choice.alternatives),
+    )
+
+
+def on_planned_kernel(target: Target, context: Context) -> Context:
+    """As an install for this target would judge its routes."""
+    with contextlib.suppress(RefusedError):
+        require_known_system(context)
+        cards = select_cards(context.with_request(targets=(target.name,))).cards
+        return _booting(choose_kernel(cards_on_own_driver(cards, context), context).next, context)
+    return context
+
+
+def _booting(kernel: Kernel | None, context: Context) -> Context:
+    """Some releases suit only some kernels, so routes are judged on the kernel that the plan leaves."""
+    boot = msgspec.structs.replace(context.machine.boot, next=kernel)
+    return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, boot=boot))
+
+
+def _with_recorded_targets(context: Context) -> Context:
+    """With no card here, a recorded name says which is meant."""
+    named = next((each for each in context.machine.environments if each.name == context.request.name), None)
+    if (
+        named
+        and not (context.request.targets or context.machine.gpus)
+        and set(named.targets) <= context.catalog.targets.keys()
+    ):
+        return context.with_request(targets=named.targets)
+    return context
+
+
+def _select(context: Context) -> CardSelection:
+    """Workloads may run on a card that ROCm does not, and then the routes say which."""
+    try:
+        return _with_own_cards(select_cards(context), context)
+    except RefusedError as error:
+        # A misspelt workload is told first, since it is wrong on any machine.
+        if not read_wishes(context.request.workloads, context.catalog) or error.code != "no-rocm":
+            raise
+    with contextlib.suppress(RefusedError):
+        return select_cards(context.with_request(environments=False))
+    present = [card.target.name for card in present_cards(context.machine, context.catalog)]
+    return CardSelection(
+        tuple(context.catalog.targets[name] for name in dict.fromkeys(context.request.targets or present)), ()
+    )
+
+
+def _with_own_cards(selection: CardSelection, context: Context) -> CardSelection:
+    """A target that is only compiled for is added to the machine's own cards, where its route serves them too."""
+    own = working_cards(context)
+    # A lock has no packages or kernel files for a card that it does not name.
+    if selection.cards or not own or context.request.lock:
+        return selection
+    targets = tuple({card.target.name: card.target for card in own}.values()) + selection.targets
+    route = best_route(selection.targets, context)
+    if route is None or not joint_support(route.release, targets) or (route.picks and not best_route(targets, context)):
+        return selection
+    return CardSelection(targets, own, selection.notes)
+
+
+def _holds_container(choices: tuple[Choice, ...], context: Context) -> bool:
+    environments = (*context.machine.environments, *(choice.environment for choice in choices))
+    return any(environment.kind == "container" for environment in environments)

@@ -1,0 +1,98 @@
+"""The one description of an environment: `install`'s options and an inventory's entry are both read into it."""
+
+from pathlib import Path
+
+import msgspec
+
+from rocmenv.catalog.base import Channel, KindName, Usecase
+from rocmenv.catalog.model import Catalog
+from rocmenv.catalog.names import find_target
+from rocmenv.errors import InputError, RefusedError
+from rocmenv.formats.bundle import read_manifest
+from rocmenv.formats.lock import read_lock
+from rocmenv.planning.request import Request
+from rocmenv.planning.workloads.specs import read_wishes
+from rocmenv.versions import parse_version
+
+
+class EnvironmentSpec(msgspec.Struct, frozen=True, kw_only=True, rename={"workloads": "with"}):
+    """What somebody asks of one environment. Each key is an option of `rocmenv install`, but for `bundle`."""
+
+    gpu: tuple[str, ...] = ()
+    # YAML reads a release without quotes as a number.
+    rocm: str | int | float | None = None
+    channel: Channel | None = None
+    kind: KindName | None = None
+    container: bool = False
+    usecase: Usecase | None = None
+    package: tuple[str, ...] = ()
+    workloads: tuple[str, ...] = ()
+    name: str | None = None
+    locked: str | None = None
+    # A file to import in place of an install.
+    bundle: str | None = None
+
+
+def request_for(spec: EnvironmentSpec, base: Request, catalog: Catalog, *, origin: str | None = None) -> Request:
+    """`base` with the environment filled in. `origin` names the variable that held it, if it was not the options."""
+    if spec.bundle and spec != EnvironmentSpec(bundle=spec.bundle, name=spec.name):
+        message = "a bundle settles what is installed, so only `name` can stand beside it"
+        raise InputError("bad-variable", message, f"take the other keys out of that entry of {origin}")
+    if spec.bundle:
+        read_manifest(spec.bundle)
+    if spec.container and spec.kind not in (None, "container"):
+        if origin is None:
+            message = f"--container and --kind {spec.kind} contradict each other"
+            raise InputError("usage", message, "leave one of them out")
+        message = f"`container: true` and `kind: {spec.kind}` contradict each other"
+        raise InputError("bad-variable", message, f"leave one of them out of {origin}")
+    request = msgspec.structs.replace(
+        base,
+        targets=tuple(find_target(text, catalog).name for text in spec.gpu),
+        release=_release(spec.rocm, catalog, origin),
+        channel=spec.channel,
+        kind="container" if spec.container or (spec.package and not spec.kind) else spec.kind,
+        usecase=spec.usecase,
+        name=spec.name,
+        extra_packages=spec.package,
+        workloads=spec.workloads,
+        bundle=spec.bundle,
+    )
+    return _with_lock(Path(spec.locked), request, catalog) if spec.locked else request
+
+
+def _release(value: str | int | float | None, catalog: Catalog, origin: str | None) -> str | None:
+    """The release as text. A number that may have lost a zero is refused, since YAML reads 7.10 as 7.1."""
+    longer = parse_version(f"{value}0") if isinstance(value, float) and not value.is_integer() else ()
+    versions = (parse_version(release.rocm) for release in catalog.releases.values())
+    if longer and any(version[0] == longer[0] and version >= longer for version in versions):
+        message = f"the number {value} in {origin} may mean ROCm {value} or {value}0"
+        raise InputError("bad-variable", message, f'put it in quotes: rocm: "{value}"')
+    return None if value is None else str(value)
+
+
+def _with_lock(path: Path, request: Request, catalog: Catalog) -> Request:
+    """The request for exactly what a lock names. Only the name and the host layer are left to choose."""
+    lock = read_lock(str(path))
+    unknown = [name for name in lock.targets if name not in catalog.targets]
+    if unknown or lock.release not in catalog.releases:
+        message = f"{path} names {', '.join(unknown) or lock.release}, which these profiles do not have"
+        raise RefusedError("unknown-release", message, "update rocmenv, or set ROCMENV_PROFILES as it was for the lock")
+    held = {text.partition(":")[0] for text in lock.workloads}
+    agreement = {
+        "--gpu": set(request.targets) <= set(lock.targets),
+        "--rocm": request.release in (None, lock.release),
+        "--channel": request.channel in (None, catalog.releases[lock.release].channel),
+        "--kind": request.kind in (None, "container"),
+        "--usecase": request.usecase in (None, lock.usecase),
+        "--package": set(request.extra_packages) <= set(lock.extra_packages),
+        "--with": all(wish.workload.name in held for wish in read_wishes(request.workloads, catalog)),
+    }
+    for option, agrees in agreement.items():
+        if not agrees:
+            message = (
+                f"{option} contradicts {path}: the {lock.usecase} set of {lock.release} for {', '.join(lock.targets)}"
+            )
+            raise InputError("usage", message, f"leave out {option}, or install without --locked and lock again")
+    locked = {field: getattr(lock, field) for field in ("targets", "release", "usecase", "extra_packages", "workloads")}
+    return msgspec.structs.replace(request, **locked, kind="container", name=request.name or lock.name, lock=lock)

@@ -1,0 +1,84 @@
+"""Plans `rocmenv upgrade`."""
+
+from rocmenv.errors import RefusedError
+from rocmenv.formats.record import Environment
+from rocmenv.planning.commands.checks import assemble, require_known_system
+from rocmenv.planning.commands.mending import fault_of
+from rocmenv.planning.commands.uninstall import require_ours
+from rocmenv.planning.kinds.lifecycle import drop_environment, finish_replacing, put_environment, unknown_release
+from rocmenv.planning.plan import Contribution, Note, Plan
+from rocmenv.planning.request import Context
+from rocmenv.planning.routes.choice import describe, require_route, route_notes
+from rocmenv.planning.routes.fallbacks import lesser_route_notes
+from rocmenv.planning.routes.ranking import Route, release_label, requested_releases, requested_routes
+from rocmenv.planning.rules.history import predecessor_in_other_store
+from rocmenv.planning.rules.support import joint_support, newest
+from rocmenv.planning.workloads.specs import keeping_workloads
+from rocmenv.versions import parse_version
+
+
+def plan_upgrade(environment: Environment, context: Context) -> Plan:
+    """The name stays, so that whatever selects the environment goes on working."""
+    require_known_system(context)
+    require_ours(environment)
+    if not set(environment.targets) <= context.catalog.targets.keys():
+        raise unknown_release(environment)
+    context = keeping_workloads(environment, context)
+    title = f"upgrade {environment.name}"
+    route = _newer_route(environment, context) if environment.rocm else None
+    if route is None:
+        moved = predecessor_in_other_store(environment, context.machine)
+        parts = drop_environment(moved, context) if moved else finish_replacing(environment, context)
+        # Under the same title the journal carries on with the interrupted run.
+        title += f" to {environment.release}" * bool(parts.steps)
+        parts += Contribution(notes=() if parts.steps else _why_it_stays(environment, context))
+        if fault := fault_of(environment, context):
+            message = f"{environment.name} {fault}; repair it: rocmenv install --name {environment.name}"
+            parts += Contribution(notes=(Note("environment-outdated", "warning", message),))
+        return assemble("upgrade", title, parts, context.machine, environments=(environment,))
+    successor = describe(route, environment.name, environment, context)
+    _require_free_name(successor, environment, context)
+    routes = requested_routes(tuple(context.catalog.targets[name] for name in environment.targets), context)
+    notes = route_notes(route, context) + lesser_route_notes(environment.name, route, routes, context)
+    parts = Contribution(notes=notes) + put_environment(successor, environment, context)
+    return assemble("upgrade", f"{title} to {route.release.name}", parts, context.machine, environments=(successor,))
+
+
+def _require_free_name(successor: Environment, environment: Environment, context: Context) -> None:
+    """The other store may list the successor itself, from an upgrade that was interrupted."""
+    others = (each for each in context.machine.environments if each not in (environment, successor))
+    if any((each.name, each.scope) == (successor.name, successor.scope) for each in others):
+        message = f"{successor.name} would move to the {successor.scope}'s store, which has another of that name"
+        hint = f"add the release beside it: rocmenv install --rocm {successor.release}"
+        raise RefusedError("name-taken", message, hint)
+
+
+def _newer_route(environment: Environment, context: Context) -> Route | None:
+    targets = tuple(context.catalog.targets[name] for name in environment.targets)
+    current = parse_version(environment.rocm)
+    named = context.request.release
+    if named and parse_version(require_route(targets, context).release.rocm) < current:
+        message = f"{named} is older than {environment.name}'s ROCm {environment.rocm}"
+        raise RefusedError("not-newer", message, f"add it beside: rocmenv install --rocm {named}")
+    routes = [route for route in requested_routes(targets, context) if not route.obstacle]
+    if not named:
+        # A route that ranks below the present one is no upgrade, however new it is.
+        rank = next((index for index, route in enumerate(routes) if route.release.name == environment.release), None)
+        routes = routes[:rank]
+    newer = [route for route in routes if parse_version(route.release.rocm) > current]
+    best = [route for route in newer if route.release == newer[0].release]
+    return next((route for route in best if route.kind == environment.kind), next(iter(best), None))
+
+
+def _why_it_stays(environment: Environment, context: Context) -> tuple[Note, ...]:
+    if not environment.rocm:
+        return (Note("up-to-date", "info", f"{environment.name} holds no ROCm"),)
+    targets = [context.catalog.targets[name] for name in environment.targets]
+    unconstrained = context.with_request(release=None)
+    latest = newest(requested_releases(unconstrained))
+    message = f"{environment.name} has ROCm {environment.rocm}, and nothing newer serves it better here"
+    if environment.workloads:
+        message += f" and also holds {', '.join(environment.workloads)}"
+    if not joint_support(latest, targets):
+        message += f"; {release_label(latest)} does not serve {' and '.join(environment.targets)}"
+    return (Note("up-to-date", "info", message),)

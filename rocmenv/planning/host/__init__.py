@@ -1,0 +1,1 @@
+"""Plans the host layer: kernel, firmware, driver, module options, device access and container engines."""

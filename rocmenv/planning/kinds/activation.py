@@ -1,0 +1,108 @@
+"""What makes a machine-wide environment available to everybody: its modulefile, and the machine's default."""
+
+import msgspec
+
+from rocmenv.environments import sitewide
+from rocmenv.environments.variables import SYSTEM_PREFIX
+from rocmenv.errors import RefusedError
+from rocmenv.formats.record import Environment
+from rocmenv.machine.model import Machine
+from rocmenv.planning.apt.packages import HEADER
+from rocmenv.planning.plan import Contribution, Plan, Step
+from rocmenv.planning.request import Context
+from rocmenv.planning.steps import ConfigFiles, MachineDefault
+
+MODULE_PATH_SCRIPT = "/etc/profile.d/rocmenv-modules.sh"
+FISH_LOGIN_SCRIPT = "/etc/fish/conf.d/rocmenv.fish"
+
+
+def activation_steps(environment: Environment, context: Context) -> Contribution:
+    if environment.scope != "machine":
+        return Contribution()
+    machine = context.machine
+    # Every file is written if any differs, so that the environment claims its share of the script that all need.
+    modules = ConfigFiles(
+        summary=f"Write the modulefile {sitewide.MODULE_FAMILY}/{environment.name}",
+        reason="for `module load`, where Lmod or Environment Modules is in use",
+        owner=_module_owner(environment),
+        files=dict(_module_files(environment)),
+    )
+    wanted: list[ConfigFiles | MachineDefault] = [modules]
+    if _is_login_default(environment, machine):
+        wanted.append(_default_step(environment))
+    missing = (step for step in wanted if any(machine.own_files.get(path) != text for path, text in step.files.items()))
+    return Contribution(steps=tuple(missing))
+
+
+def deactivation_steps(environment: Environment, context: Context) -> Contribution:
+    if environment.scope != "machine":
+        return Contribution()
+    machine = context.machine
+    steps: list[Step] = []
+    if _is_login_default(environment, machine):
+        steps.append(
+            MachineDefault(
+                summary=f"Stop activating {environment.name} at login",
+                reason="it was made the machine's default",
+                name=None,
+                prefix=None,
+                files=dict.fromkeys(_login_files(environment)),
+            )
+        )
+    if _modulefile_path(environment) in machine.own_files:
+        steps.append(
+            ConfigFiles(
+                summary=f"Remove the modulefile {sitewide.MODULE_FAMILY}/{environment.name}",
+                reason="it would point at nothing",
+                owner=_module_owner(environment),
+                files=dict.fromkeys(_module_files(environment)),
+            )
+        )
+    return Contribution(steps=tuple(steps))
+
+
+def plan_machine_default(environment: Environment, machine: Machine) -> Plan:
+    name = environment.name
+    if environment.scope != "machine":
+        message = f"{name} is in your own store, so other users cannot have it"
+        raise RefusedError("not-machine-wide", message, f"rocmenv use {name} --global")
+    if machine.probed.privilege == "none":
+        raise RefusedError("needs-root", "only root can change the machine's default", f"rocmenv use {name} --global")
+    return Plan(action="use", title=f"Make {name} the machine's default", steps=(_default_step(environment),))
+
+
+def _default_step(environment: Environment) -> MachineDefault:
+    has_own_tree = environment.kind == "system" and environment.prefix not in ("", SYSTEM_PREFIX)
+    return MachineDefault(
+        summary=f"Activate {environment.name} for every user and login shell",
+        reason="it is the machine's default",
+        name=environment.name,
+        prefix=environment.prefix if has_own_tree else None,
+        files=dict(_login_files(environment)),
+    )
+
+
+def _is_login_default(environment: Environment, machine: Machine) -> bool:
+    return sitewide.login_title(environment.name) in machine.own_files.get(sitewide.LOGIN_SCRIPT, "")
+
+
+def _login_files(environment: Environment) -> dict[str, str]:
+    return {
+        sitewide.LOGIN_SCRIPT: HEADER + sitewide.login_script(msgspec.to_builtins(environment)),
+        FISH_LOGIN_SCRIPT: HEADER + sitewide.FISH_LOGIN_SCRIPT,
+    }
+
+
+def _module_files(environment: Environment) -> dict[str, str]:
+    return {
+        _modulefile_path(environment): sitewide.modulefile(msgspec.to_builtins(environment)),
+        MODULE_PATH_SCRIPT: HEADER + sitewide.MODULE_PATH_SCRIPT,
+    }
+
+
+def _modulefile_path(environment: Environment) -> str:
+    return f"{sitewide.MODULE_DIRECTORY}/{sitewide.MODULE_FAMILY}/{environment.name}"
+
+
+def _module_owner(environment: Environment) -> str:
+    return f"modulefile:{environment.name}"

@@ -1,0 +1,114 @@
+"""What goes into an image: its base, and the directory that build.sh reads. The build and the export share both."""
+
+import shlex
+
+import msgspec
+
+from rocmenv.catalog.releases import Release
+from rocmenv.formats.lock import Lock, fingerprint
+from rocmenv.formats.record import Environment, without_unset
+from rocmenv.passwords import without_passwords
+from rocmenv.planning.apt.packages import mirrored, pin_file
+from rocmenv.planning.apt.sources import package_set
+from rocmenv.planning.apt.suites import base_archive
+from rocmenv.planning.kinds.bare import release_for
+from rocmenv.planning.request import Context
+from rocmenv.planning.steps import BaseImage, PackageSet
+from rocmenv.planning.workloads.payload import image_files
+
+# What `apt-get --target-release` gives a suite.
+PREFERRED = 990
+
+
+def lock_of(environment: Environment) -> Lock | None:
+    stored = environment.details.get("lock")
+    return msgspec.convert(stored, Lock) if stored else None
+
+
+def recipe_id(environment: Environment) -> str:
+    """Equal for environments that one image serves. The machine's mirror and the environment's name play no part."""
+    lock = lock_of(environment)
+    packages = msgspec.to_builtins(lock.packages) if lock else sorted(environment.packages + environment.extra_packages)
+    workloads = [without_unset(environment.builds), lock and lock.python_packages] if environment.builds else []
+    return fingerprint([environment.release, kept_targets(environment), packages, *workloads])[:16]
+
+
+def kept_targets(environment: Environment) -> list[str]:
+    return sorted({*environment.targets, *environment.build_targets})
+
+
+def base_image(environment: Environment, release: Release, context: Context) -> BaseImage:
+    system = context.catalog.systems[release.container_base or ""]
+    suite = release.container_suite or system.name
+    lock = lock_of(environment)
+    name, _, tag = system.image.rpartition(":")
+    own = base_archive(context) if context.system.distribution == system.distribution else None
+    archive = own.uri if own else system.archive_url and mirrored(system.archive_url, context.request.mirror)
+    return BaseImage(
+        suite=suite,
+        image=without_passwords(mirrored(f"https://{name}:{tag.replace(system.name, suite)}", context.request.mirror)),
+        source=lock.base.source if lock else None,
+        digest=lock.base.digest if lock else None,
+        # The build finds the password in the machine's own sources, so that no plan or log holds it.
+        archive=archive and without_passwords(archive),
+        keyring=system.keyring,
+        keyring_package=system.keyring_package,
+        keys=system.archive_keys,
+        unavailable_as=f"archive:{system.name}",
+    )
+
+
+def recipe_files(environment: Environment, release: Release, context: Context) -> dict[str, str]:
+    system = context.catalog.systems[release.container_base or ""]
+    suite = release.container_suite or system.name
+    lock = lock_of(environment)
+    settings = {
+        "distribution": system.distribution,
+        "suite": suite,
+        "suites": " ".join(dict.fromkeys([suite, *system.image_suites, *_added_suite(release)])),
+        "components": " ".join(system.components),
+        "keyring": system.keyring,
+        "packages": " ".join(environment.packages + environment.extra_packages),
+        "snapshot": (lock and lock.snapshot) or "",
+    }
+    files = {"settings": "".join(f"{name}={shlex.quote(value)}\n" for name, value in settings.items())}
+    if lock:
+        lines = (f"{name} {pin.version} {pin.sha256 or '-'}\n" for name, pin in lock.packages.items())
+        files["pins"] = "".join(sorted(lines))
+    return files | image_files(environment, context.request.mirror)
+
+
+def image_packages(environment: Environment, release: Release, context: Context) -> PackageSet:
+    """The release's sources, keys and pins, and the rules that leave other targets' kernel files unpacked."""
+    release = release_for(environment, release)
+    wanted = package_set(environment, release, context.catalog.systems[release.container_base or ""], context)
+    files = dict(wanted.files)
+    for suite in _added_suite(release):
+        files |= pin_file(suite, [(["*"], f"release a={suite}", PREFERRED)])
+    others = sorted(set(release.targets) - set(kept_targets(environment)))
+    rules = [
+        f"path-{verb}={pattern.replace('{target}', target)}\n"
+        for verb, targets in (("exclude", others), ("include", kept_targets(environment)))
+        for pattern in release.kernel_files
+        for target in targets
+    ]
+    if rules:
+        files["/etc/dpkg/dpkg.cfg.d/rocmenv-targets"] = "".join(rules)
+    return msgspec.structs.replace(wanted, files=files)
+
+
+def labels(environment: Environment) -> dict[str, str]:
+    return {
+        "org.opencontainers.image.title": f"rocmenv-{environment.release}",
+        "org.opencontainers.image.version": environment.rocm,
+        "org.opencontainers.image.ref.name": f"{environment.release}-{environment.usecase}",
+        "rocmenv.release": environment.release,
+        "rocmenv.targets": ",".join(kept_targets(environment)),
+        "rocmenv.recipe": recipe_id(environment),
+    }
+
+
+def _added_suite(release: Release) -> tuple[str, ...]:
+    """Such as experimental, which is no system of its own."""
+    repository = release.systems[release.container_base or ""]
+    return (repository.suite,) if repository.suite and not repository.url else ()

@@ -1,0 +1,55 @@
+"""Plans the rebuild of a virtual environment that a new Python or a moved home has broken."""
+
+import msgspec
+
+from rocmenv.environments.venvs import MOVED
+from rocmenv.formats.record import Environment
+from rocmenv.planning.kinds.outdated import venv_fault, why_unpackaged
+from rocmenv.planning.kinds.venv import wheels_step
+from rocmenv.planning.plan import Contribution
+from rocmenv.planning.request import Context
+from rocmenv.planning.steps import InstallWheels, RebuildVenv, SetWorkloads
+from rocmenv.planning.workloads.changes import store_of
+from rocmenv.planning.workloads.payload import installer_files, installer_plan
+from rocmenv.planning.workloads.placement import has_wheels, root_of, venv_of
+
+# The inputs of install_wheels, but for the directory.
+WHEEL_FIELDS = ("index", "requirements", "expected", "root_command", "link")
+
+
+def with_rebuild(
+    parts: Contribution, environment: Environment, earlier: Environment | None, context: Context
+) -> Contribution:
+    """`parts` install ROCm and the workloads. Where the earlier files are broken, a rebuild takes over their share."""
+    if earlier is None or earlier.scope != environment.scope:
+        return parts
+    store = store_of(environment, context)
+    fault, predecessor = venv_fault(earlier, context.machine), None
+    if root_of(earlier, store) != root_of(environment, store):
+        # Workloads follow their environment to this system's release, and what was added to them comes along.
+        follows = earlier.kind == environment.kind and has_wheels(earlier) and has_wheels(environment)
+        fault, predecessor = why_unpackaged(earlier, context) if follows else None, venv_of(earlier, store)
+    if not fault:
+        return parts
+    holds_rocm = environment.kind == "venv" and not environment.bare
+    wheels = wheels_step(environment, context.catalog.releases[environment.release], context) if holds_rocm else None
+    changes = [step for step in parts.steps if isinstance(step, SetWorkloads) and step.size is not None]
+    if holds_rocm or has_wheels(environment):
+        summary = f"Rebuild the virtual environment of {environment.name}, and install again what you added to it"
+    else:
+        summary = f"Renew the paths in the workloads of {environment.name}"
+    step = RebuildVenv(
+        summary=". ".join([summary, *(each.summary for each in changes)]),
+        reason=f"{environment.name} {fault}",
+        scope=environment.scope,
+        size=changes[0].size if changes else None,
+        lands_in="store",
+        deletes=(venv_of(environment, store), *(path for each in changes for path in each.deletes)),
+        wheels={name: getattr(wheels, name) for name in WHEEL_FIELDS} if wheels else {},
+        plan=installer_plan(environment, store, context.request.mirror),
+        installer=installer_files(),
+        finish_again=tuple(name for name, build in environment.builds.items() if build.recipe.wheels or fault == MOVED),
+        predecessor=predecessor,
+    )
+    others = (each for each in parts.steps if not isinstance(each, InstallWheels | SetWorkloads))
+    return msgspec.structs.replace(parts, steps=(*others, step))

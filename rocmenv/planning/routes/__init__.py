@@ -1,0 +1,1 @@
+"""Ranks the ways to serve a card, chooses one, and explains a refusal."""

@@ -1,0 +1,282 @@
+"""Chooses the environments for a request: which cards share one, by which route, and under what name."""
+
+import re
+
+import msgspec
+
+from rocmenv.catalog.base import Usecase
+from rocmenv.catalog.gpus import Target
+from rocmenv.environments.activate import OVERRIDE
+from rocmenv.errors import InputError, RefusedError
+from rocmenv.formats.record import Environment
+from rocmenv.planning.apt.packages import USECASES
+from rocmenv.planning.kinds.bare import release_for
+from rocmenv.planning.kinds.registry import KINDS
+from rocmenv.planning.plan import Note
+from rocmenv.planning.request import Context
+from rocmenv.planning.routes.fallbacks import lesser_route_notes, substitute_refusal
+from rocmenv.planning.routes.ranking import (
+    Route,
+    best_route,
+    kernel_faults,
+    release_label,
+    requested_releases,
+    requested_routes,
+)
+from rocmenv.planning.routes.refusal import workload_refusal
+from rocmenv.planning.routes.succession import continuing_route
+from rocmenv.planning.rules.coexistence import wsl_notes
+from rocmenv.planning.rules.support import newest, target_support
+from rocmenv.planning.workloads.changes import store_of
+from rocmenv.planning.workloads.placement import with_workload_variables
+from rocmenv.planning.workloads.variants import build_of
+from rocmenv.versions import parse_version
+
+DEFAULT_USECASE: Usecase = "math"
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
+RUNNERS_UP = 3
+
+
+class Choice(msgspec.Struct, frozen=True, kw_only=True):
+    environment: Environment
+    route: Route
+    # The record that this one repeats or replaces.
+    earlier: Environment | None = None
+    notes: tuple[Note, ...] = ()
+    alternatives: tuple[str, ...] = ()
+
+
+def choose_environments(targets: tuple[Target, ...], context: Context) -> tuple[Choice, ...]:
+    name = context.request.name
+    if name is not None and (not NAME.fullmatch(name) or ".." in name):
+        hint = "use up to 64 letters, digits and . _ + -, starting with a letter or digit"
+        raise InputError("bad-name", f"{name!r} cannot name an environment", hint)
+    groups = [targets] if _recorded(targets, context) else _group(targets, context)
+    return tuple(_choose(group, context, alone=len(groups) == 1) for group in groups)
+
+
+def require_route(targets: tuple[Target, ...], context: Context) -> Route:
+    route = best_route(targets, context)
+    if route is None:
+        raise _refusal(targets, context)
+    return route
+
+
+def describe(route: Route, name: str, earlier: Environment | None, context: Context) -> Environment:
+    """What the request leaves open stays as the earlier record has it."""
+    request, release = context.request, route.release
+    variables = {key: value.replace("{prefix}", release.prefix) for key, value in release.variables.items()}
+    usecase = request.usecase or (earlier.usecase if earlier else "runtime" if route.bare else DEFAULT_USECASE)
+    usecase = max([usecase, *(each.variant.usecase for each in route.picks)], key=USECASES.index)
+    stays = earlier and (earlier.release, earlier.kind, earlier.bare) == (release.name, route.kind, route.bare)
+    builds = earlier.builds if earlier and stays else {}
+    builds = builds | {each.workload.name: build_of(each.variant, route) for each in route.picks}
+    size = release.sizes.get(usecase)
+    draft = Environment(
+        name=name,
+        scope=earlier.scope if earlier and earlier.kind == route.kind else context.own_scope,
+        kind=route.kind,
+        channel=release.channel,
+        release=release.name,
+        rocm=release.rocm,
+        usecase=usecase,
+        targets=tuple(service.target for service in route.services),
+        build_targets=tuple(dict.fromkeys(service.code for service in route.services)),
+        evidence=route.evidence,
+        prefix=release.prefix,
+        packages=(),
+        extra_packages=tuple(dict.fromkeys((earlier.extra_packages if earlier else ()) + request.extra_packages)),
+        variables=variables | ({OVERRIDE: route.override} if route.override else {}),
+        disk_mb=size.disk_mb if size else None,
+        workloads=tuple(builds),
+        builds=builds,
+        bare=route.bare,
+    )
+    if route.bare and route.kind != "container":
+        scope = "machine" if route.kind == "system" else draft.scope
+        variables = {OVERRIDE: route.override} if route.override else {}
+        environment = msgspec.structs.replace(draft, scope=scope, prefix="", variables=variables, disk_mb=None)
+    else:
+        environment = KINDS[route.kind].describe(draft, release_for(draft, release), context)
+    return with_workload_variables(environment, store_of(environment, context))
+
+
+def route_notes(route: Route, context: Context) -> tuple[Note, ...]:
+    """What the user should know of a route before anything is downloaded."""
+    release = route.release
+    targets = tuple(context.catalog.targets[service.target] for service in route.services)
+    notes = [*kernel_faults(release, targets, context), *(wsl_notes(release, context) if release.rocm else ())]
+    if release.lacks:
+        notes.append(Note("libraries-missing", "warning", f"{release_label(release)} has no {release.lacks}"))
+    for target, service in zip(targets, route.services, strict=True):
+        if service.borrowed:
+            how = f"with {OVERRIDE}={service.override}" if service.override else "by this release's own fallback"
+            caveat = f". {target.borrows.caveat}" if target.borrows and target.borrows.caveat else ""
+            message = f"{target.name} runs code built for {service.code}, {how}{caveat}"
+            notes.append(Note("code-borrowed", "warning" if caveat else "info", message))
+        if target.advice and release.rocm:
+            notes.append(Note("advice", "info", f"{target.name}: {target.advice}"))
+    notes += [Note("workload", "info", each.variant.note) for each in route.picks if each.variant.note]
+    return tuple(notes)
+
+
+def _group(targets: tuple[Target, ...], context: Context) -> list[tuple[Target, ...]]:
+    """Cards share an environment unless one of them would lose its own code or its libraries by that."""
+    if len(targets) == 1:
+        return [targets]
+    alone = {target.name: require_route((target,), context) for target in targets}
+
+    def can_share(group: tuple[Target, ...]) -> bool:
+        route = best_route(group, context)
+        return route is not None and all(
+            service.borrowed <= alone[service.target].services[0].borrowed
+            and bool(route.release.lacks) <= bool(alone[service.target].release.lacks)
+            for service in route.services
+        )
+
+    groups: list[tuple[Target, ...]] = []
+    for target in targets:
+        index = next((index for index, group in enumerate(groups) if can_share((*group, target))), None)
+        if index is None:
+            groups.append((target,))
+        else:
+            groups[index] += (target,)
+    return groups
+
+
+def _choose(targets: tuple[Target, ...], context: Context, *, alone: bool) -> Choice:
+    if recorded := _recorded(targets, context):
+        earlier, route = recorded
+        environment = describe(route, earlier.name, earlier, context)
+        return Choice(environment=environment, route=route, earlier=earlier, notes=route_notes(route, context))
+    routes = requested_routes(targets, context)
+    route = next((route for route in routes if not route.obstacle), None) or require_route(targets, context)
+    name = _name(route, context, alone=alone)
+    notes = _why_not_better(route, routes, targets) + route_notes(route, context)
+    return Choice(
+        environment=describe(route, name, None, context),
+        route=route,
+        notes=notes + lesser_route_notes(name, route, routes, context),
+        alternatives=_runners_up(route, routes),
+    )
+
+
+def _recorded(targets: tuple[Target, ...], context: Context) -> tuple[Environment, Route] | None:
+    """Repeating an install keeps the recorded route, whatever would rank first today."""
+    request = context.request
+    allowed = {release.name for release in requested_releases(context)} if request.release else None
+    plain = "-".join(target.name for target in targets)
+    records = sorted(
+        context.machine.environments,
+        key=lambda each: (each.name != request.selected, each.name != plain, each.scope != context.own_scope),
+    )
+    for record in records:
+        names = (None, record.name, record.name.removesuffix(f"-{'-'.join(record.targets)}"))
+        if (
+            not record.external
+            and {target.name for target in targets} <= set(record.targets)
+            and request.name in names
+            and request.kind in (None, record.kind)
+            and request.channel in (None, record.channel)
+            and (allowed is None or record.release in allowed)
+            and (not record.bare or _may_stay_bare(record, context))
+            and (route := continuing_route(record, context))
+            and _takes_workloads(record, route, context)
+        ):
+            return record, route
+    return None
+
+
+def _may_stay_bare(record: Environment, context: Context) -> bool:
+    request = context.request
+    if request.lock:
+        return request.lock.bare
+    return bool(request.workloads or request.name) and not request.usecase and bool(record.rocm or not request.release)
+
+
+def _takes_workloads(record: Environment, route: Route, context: Context) -> bool:
+    """Not where another environment would give them a better back end, unless this one was named."""
+    if not route.picks:
+        return True
+    if any(each.obstacle for each in route.picks):
+        return False
+    if record.scope == "machine" and context.machine.probed.privilege == "none":
+        return False
+    best = best_route(tuple(context.catalog.targets[name] for name in record.targets), context)
+    ranks = {each.workload.name: each.rank for each in best.picks} if best and not context.request.name else {}
+    return all(each.rank <= ranks.get(each.workload.name, each.rank) for each in route.picks)
+
+
+def _name(route: Route, context: Context, *, alone: bool) -> str:
+    """A name without the release stays true after an upgrade, so the release is added only to tell two apart."""
+    taken = {environment.name for environment in context.machine.environments}
+    cards = "-".join(service.target for service in route.services)
+    if context.request.name:
+        name = context.request.name if alone else f"{context.request.name}-{cards}"
+        if name in taken:
+            hint = f"choose another --name, or first run: rocmenv uninstall {name}"
+            raise RefusedError("name-taken", f"an environment called {name} exists, with other contents", hint)
+        return name
+    specific = f"{route.release.name}-{cards}"
+    names = [cards] * (not context.request.release)
+    names += [f"{cards}-{each.workload.name}" for each in route.picks[-1:] if not context.request.release]
+    names += [specific, f"{specific}-{route.kind}"]
+    names += [f"{specific}-{number}" for number in range(2, len(taken) + 2)]
+    return next(name for name in names if name not in taken)
+
+
+def _runners_up(chosen: Route, routes: tuple[Route, ...]) -> tuple[str, ...]:
+    """The best route of each other source. A list of AMD's releases in every kind would say little."""
+    firsts: dict[str, Route] = {}
+    for route in (route for route in routes if not route.obstacle):
+        firsts.setdefault(route.release.name if route.release.channel == "distro" else route.release.line, route)
+    return tuple(route.label for route in firsts.values() if route != chosen)[:RUNNERS_UP]
+
+
+def _why_not_better(chosen: Route, routes: tuple[Route, ...], targets: tuple[Target, ...]) -> tuple[Note, ...]:
+    """The best route of each channel that ranks higher and had to be passed over."""
+    passed: dict[tuple[str, bool], Route] = {}
+    for route in routes[: routes.index(chosen)]:
+        # That another system's packages do not install on this host is no news.
+        if route.kind != "system" or route.release.channel == "amd" or route.release == chosen.release:
+            passed.setdefault((route.release.channel, route.release == chosen.release), route)
+    notes = [Note("route-passed-over", "info", f"not {route.label}: {route.obstacle}") for route in passed.values()]
+    notes += [
+        Note("route-preferred", "info", f"{target.name}: {target.prefer.reason}")
+        for target in targets
+        if target.prefer and not chosen.bare
+    ]
+    return tuple(notes)
+
+
+def _refusal(targets: tuple[Target, ...], context: Context) -> RefusedError:
+    names = " and ".join(target.name for target in targets)
+    hint = f"see every route with: rocmenv profiles {targets[0].name}"
+    if blocked := requested_routes(targets, context):
+        if refusal := substitute_refusal(blocked[0], targets, context):
+            return refusal
+        reasons = {route.obstacle: route for route in reversed(blocked)}
+        told = [f"{route.label}: {route.obstacle}" for route in blocked if route in reasons.values()]
+        if context.request.keep_kernel and kernel_faults(blocked[0].release, targets, context):
+            told, hint = told[:1], "leave out --keep-kernel, so that a kernel that suits can be installed"
+        return RefusedError("no-route", f"nothing can serve {names} here.\n  " + "\n  ".join(told[:4]), hint)
+    if context.request.workloads:
+        return workload_refusal(targets, context)
+    asked = requested_releases(context)
+    serving = [each for each in context.catalog.releases.values() if all(target_support(each, one) for one in targets)]
+    if any(release in serving for release in asked):
+        message = f"no release that you asked for comes as a {context.request.kind} environment for {names}"
+        return RefusedError("no-route", message, hint)
+    what = release_label(newest(asked)) if context.request.release else "no release that installs by default"
+    message = f"{what} {'does not serve' if context.request.release else 'serves'} {names}"
+    why = next(
+        (release.rejects[each.name] for release in asked for each in targets if each.name in release.rejects), ""
+    )
+    same_channel = [release for release in serving if release.channel == asked[0].channel and not release.lacks]
+    if last := same_channel or serving:
+        known = [release for release in last if release.standing != "on-request"] or last
+        first = min(known, key=lambda release: parse_version(release.rocm))
+        too_old = context.request.release and parse_version(newest(asked).rocm) < parse_version(first.rocm)
+        which, named = ("first", first.name) if too_old else ("last", newest(known).name)
+        hint = f"the {which} release that does is {named}: add --rocm {named}"
+    return RefusedError("release-does-not-serve", f"{message}: {why}" if why else message, hint)

@@ -1,0 +1,210 @@
+"""The routes that could serve some cards here, best first."""
+
+from rocmenv.catalog.base import KindName
+from rocmenv.catalog.gpus import Target
+from rocmenv.catalog.releases import Release
+from rocmenv.formats.record import Environment, Evidence
+from rocmenv.planning.apt import vendor
+from rocmenv.planning.kinds.bare import bare_places, bare_release
+from rocmenv.planning.kinds.registry import KINDS
+from rocmenv.planning.plan import Note
+from rocmenv.planning.request import Context
+from rocmenv.planning.rules.cards import present_cards
+from rocmenv.planning.rules.restrictions import is_served, why_no_apt, why_no_offers
+from rocmenv.planning.rules.suitability import release_notes
+from rocmenv.planning.rules.support import TargetSupport, joint_support, matching_releases
+from rocmenv.planning.workloads.specs import WorkloadSpec, read_wishes
+from rocmenv.planning.workloads.variants import Candidate, ChosenVariant, pick
+from rocmenv.versions import parse_version
+
+
+class Route(Candidate, frozen=True, kw_only=True):
+    evidence: Evidence
+    # Why this machine cannot take the route.
+    obstacle: str | None
+    # The build of each workload that is asked for.
+    picks: tuple[ChosenVariant, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{release_label(self.release)} ({self.kind})"
+
+    @property
+    def override(self) -> str | None:
+        return next((service.override for service in self.services if service.override), None)
+
+
+def release_label(release: Release) -> str:
+    if not release.rocm:
+        return f"{release.name} without ROCm"
+    return f"AMD's ROCm {release.name}" if release.channel == "amd" else f"{release.name}'s ROCm {release.rocm}"
+
+
+def routes_for(target: Target, context: Context) -> tuple[Route, ...]:
+    """Every route for one card, those with an obstacle and those that must be named included."""
+    return rank_routes((target,), tuple(context.catalog.releases.values()), context)
+
+
+def best_route(targets: tuple[Target, ...], context: Context) -> Route | None:
+    return next((route for route in requested_routes(targets, context) if not route.obstacle), None)
+
+
+def requested_routes(targets: tuple[Target, ...], context: Context) -> tuple[Route, ...]:
+    wishes = read_wishes(context.request.workloads, context.catalog)
+    routes = rank_routes(targets, requested_releases(context), context, wishes)
+    return tuple(route for route in routes if context.request.kind in (None, route.kind))
+
+
+def requested_releases(context: Context) -> tuple[Release, ...]:
+    request = context.request
+    if request.release:
+        return matching_releases(request.release, context.catalog, request.channel)
+    releases = (release for release in context.catalog.releases.values() if release.standing != "on-request")
+    return tuple(release for release in releases if request.channel in (None, release.channel))
+
+
+def rank_routes(
+    targets: tuple[Target, ...], releases: tuple[Release, ...], context: Context, wishes: tuple[WorkloadSpec, ...] = ()
+) -> tuple[Route, ...]:
+    """Those that cannot hold every wish are left out."""
+    places = [(release, name, False) for release in releases for name, kind in KINDS.items() if kind.offered(release)]
+    if wishes:
+        places += [(*each, True) for each in bare_places(wishes, context) if _may_be_bare(each[0], releases, context)]
+    if lock := context.request.lock:
+        places = [(release, kind, bare) for release, kind, bare in places if bare == lock.bare]
+    routes = filter(None, (_route(*place, targets, wishes, context) for place in places))
+    return tuple(sorted(routes, key=lambda route: (*_workload_rank(route), *_rank(route, targets, context))))
+
+
+def recorded_route(record: Environment, wishes: tuple[WorkloadSpec, ...], context: Context) -> Route | None:
+    """The route that an environment took, if the profiles still have it and it can hold these as well."""
+    catalog = context.catalog
+    release = bare_release(record, context) if record.bare else catalog.releases.get(record.release)
+    if release is None or not set(record.targets) <= catalog.targets.keys():
+        return None
+    if not (record.bare or KINDS[record.kind].offered(release)):
+        return None
+    targets = tuple(catalog.targets[name] for name in record.targets)
+    return _route(release, record.kind, record.bare, targets, wishes, context)
+
+
+def kernel_faults(release: Release, targets: tuple[Target, ...], context: Context) -> tuple[Note, ...]:
+    """A container does not escape the host's kernel. A target that is only compiled for never meets it."""
+    machine = context.machine
+    present = {gpu.target for gpu in machine.gpus}
+    kernel = machine.boot.next or machine.boot.running
+    return tuple(
+        note
+        for target in (targets if release.rocm else ())
+        for note in release_notes(
+            target, release.rocm, kernel if not present or target.name in present else None, machine
+        )
+    )
+
+
+def _route(
+    release: Release,
+    kind: KindName,
+    bare: bool,
+    targets: tuple[Target, ...],
+    wishes: tuple[WorkloadSpec, ...],
+    context: Context,
+) -> Route | None:
+    own_code = tuple(TargetSupport(target.name, target.name) for target in targets)
+    services = joint_support(release, targets) if release.rocm else own_code
+    if not services:
+        return None
+    place = Candidate(release=release, kind=kind, services=services, bare=bare)
+    picks = tuple(filter(None, (pick(wish, place, context) for wish in wishes)))
+    if len(picks) < len(wishes):
+        return None
+    return Route(
+        release=release,
+        kind=kind,
+        services=services,
+        bare=bare,
+        picks=picks,
+        evidence=_evidence(release, services, context),
+        obstacle=_obstacle(place, targets, context) or next(filter(None, (each.obstacle for each in picks)), None),
+    )
+
+
+def _may_be_bare(release: Release, asked: tuple[Release, ...], context: Context) -> bool:
+    """Somebody who names a ROCm, or a part of one, gets it."""
+    request = context.request
+    if release.rocm or request.lock:
+        return release.name in {each.name for each in asked} and bool(request.lock or not request.usecase)
+    return not (request.release or request.usecase or request.channel == "amd")
+
+
+def _workload_rank(route: Route) -> tuple[int, ...]:
+    """No ROCm that nothing uses, then the best back end, then a place where pip needs no root."""
+    variants = [each.variant for each in route.picks]
+    needs_none = bool(variants) and all(variant.rocm == "independent" for variant in variants)
+    return (
+        needs_none and bool(route.release.rocm),
+        sum(each.rank for each in route.picks),
+        # With no release to tell routes apart, the profile's order does: packages come before a build.
+        sum(each.workload.variants.index(each.variant) for each in route.picks) if needs_none else 0,
+        any(variant.install.wheels for variant in variants) and route.kind != "venv",
+    )
+
+
+def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[object, ...]:
+    release = route.release
+    preference = next((target.prefer for target in targets if target.prefer), None)
+    preference = preference if release.rocm else None
+    preferred = preference.releases if preference else ()
+    from_distribution = release.channel == "distro"
+    return (
+        release.standing == "on-request",
+        bool(release.lacks),
+        sum(service.borrowed for service in route.services),
+        bool(preference and preference.kind and route.kind != preference.kind),
+        preferred.index(release.name) if release.name in preferred else len(preferred),
+        from_distribution,
+        # The host's own packages come before an image of another system's, and a tested image before one that is not.
+        from_distribution and route.kind != "system",
+        from_distribution and release.checked != "installed",
+        release.standing == "moving",
+        [-number for number in parse_version(release.rocm)],
+        list(KINDS).index(route.kind),
+    )
+
+
+def _obstacle(place: Candidate, targets: tuple[Target, ...], context: Context) -> str | None:
+    release, kind = place.release, place.kind
+    if not is_served(context):
+        return f"rocmenv does not know {context.machine.system.name}"
+    if kind == "system":
+        if reason := why_no_apt(context) or why_no_offers(context):
+            return reason
+        if place.bare and context.machine.probed.privilege == "none":
+            return "it needs root, and you have no sudo"
+    if (not place.bare or kind == "container") and (reason := KINDS[kind].obstacle(release, context)):
+        return reason
+    for note in kernel_faults(release, targets, context):
+        if note.severity == "error":
+            return note.message
+    # Only a container keeps a card from the runtime altogether.
+    for card in present_cards(context.machine, context.catalog) if kind != "container" else ():
+        if card.target.name in release.poisoned_by:
+            return f"the {card.target.name} card in this machine would stop this runtime for every GPU"
+    return vendor.source_obstacle(release, kind, context)
+
+
+def _evidence(release: Release, services: tuple[TargetSupport, ...], context: Context) -> Evidence:
+    if any(service.borrowed for service in services):
+        return "borrowed"
+    return "supported" if all(_is_supported(release, each.target, context) for each in services) else "shipped"
+
+
+def _is_supported(release: Release, target: str, context: Context) -> bool:
+    """The vendor supports products, so a sibling with the same chip does not count."""
+    support = release.supported.get(target)
+    system = context.machine.system
+    if support is None or system.derivative or system.base not in support.systems:
+        return False
+    names = [f"{gpu.name.lower()} " for gpu in context.machine.gpus if gpu.target == target]
+    listed = (any(f"{product.lower()} " in name for product in support.products) for name in names)
+    return not support.products or (bool(names) and all(listed))

@@ -1,0 +1,1 @@
+"""Rules on cards, releases and systems, which the doctor shares."""

@@ -1,0 +1,69 @@
+"""Whether a release serves a card, and on what evidence."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from rocmenv.catalog.gpus import Target
+from rocmenv.catalog.model import Catalog
+from rocmenv.catalog.releases import Release
+from rocmenv.errors import InputError
+from rocmenv.versions import parse_version
+
+
+class TargetSupport(msgspec.Struct, frozen=True):
+    """How one release runs one target: whose code it loads, and the HSA_OVERRIDE_GFX_VERSION that this takes."""
+
+    target: str
+    code: str
+    override: str | None = None
+
+    @property
+    def borrowed(self) -> bool:
+        return self.code != self.target
+
+
+def target_support(release: Release, target: Target) -> TargetSupport | None:
+    """A release serves a card when its runtime accepts the card and its libraries carry code for it."""
+    if target.name in release.rejects or not target.kfd_versions:
+        return None
+    if target.name in release.targets:
+        return TargetSupport(target.name, target.name)
+    if target.name in release.fallbacks:
+        return TargetSupport(target.name, release.fallbacks[target.name])
+    if target.borrows and target.borrows.target in release.targets:
+        return TargetSupport(target.name, target.borrows.target, target.borrows.override)
+    return None
+
+
+def joint_support(release: Release, targets: Iterable[Target]) -> tuple[TargetSupport, ...] | None:
+    """An override changes every GPU that the process sees, so under one all cards must run the same code."""
+    services = [target_support(release, target) for target in targets]
+    served = tuple(service for service in services if service)
+    clash = any(service.override for service in served) and len({service.code for service in served}) > 1
+    return None if clash or len(served) < len(services) else served
+
+
+def matching_releases(text: str, catalog: Catalog, channel: str | None = None) -> tuple[Release, ...]:
+    """The releases that `--rocm` can mean: a name, the start of a version, or "latest"."""
+    wanted = text.strip().lower().removeprefix("rocm").strip("- ").removeprefix("v")
+    releases = [release for release in catalog.releases.values() if channel in (None, release.channel)]
+    named = [release for release in releases if release.name == wanted]
+    # A number means AMD's numbering, unless the distribution's packages were asked for.
+    numbered = [release for release in releases if release.channel == (channel or "amd")]
+    if wanted != "latest":
+        numbered = [release for release in numbered if f"{release.rocm}.".startswith(f"{wanted}.")]
+    known = [release for release in numbered if release.standing != "on-request"]
+    found = [newest(numbered)] if wanted == "latest" and numbered else named or known or numbered
+    if found:
+        return tuple(found)
+    series = dict.fromkeys(_series(release) for release in sorted(releases, key=lambda each: parse_version(each.rocm)))
+    raise InputError("unknown-release", f"no release is called {text!r}", f"choose from: {', '.join(series)}")
+
+
+def newest(releases: Iterable[Release]) -> Release:
+    return max(releases, key=lambda release: parse_version(release.rocm))
+
+
+def _series(release: Release) -> str:
+    return release.name.rpartition(".")[0] or release.name

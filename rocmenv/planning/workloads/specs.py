@@ -1,0 +1,100 @@
+"""Reads what `--with` and `add` ask for."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+import msgspec
+
+from rocmenv.catalog.model import Catalog
+from rocmenv.catalog.workloads import Variant, Workload
+from rocmenv.errors import InputError
+from rocmenv.formats.record import Environment
+from rocmenv.planning.request import Context
+
+LIST_HINT = "see them all with: rocmenv add --list"
+
+
+class WorkloadSpec(msgspec.Struct, frozen=True):
+    workload: Workload
+    # A back end or a variant, as in llama.cpp:vulkan.
+    choice: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.workload.name}:{self.choice}" if self.choice else self.workload.name
+
+    @property
+    def variants(self) -> tuple[Variant, ...]:
+        return tuple(each for each in self.workload.variants if self.choice in ("", each.backend, each.name))
+
+
+def read_wishes(texts: Iterable[str], catalog: Catalog) -> tuple[WorkloadSpec, ...]:
+    """Each workload once, after those that it needs."""
+    named: dict[str, WorkloadSpec] = {}
+    for wish in (_read(text, catalog) for text in _split(texts)):
+        other = named.setdefault(wish.workload.name, wish)
+        if wish.choice and other.choice not in ("", wish.choice):
+            message = f"{other.text} and {wish.text} conflict: an environment holds one build of a workload"
+            hint = f"give the second an environment of its own: rocmenv install --with {wish.text} --name NAME"
+            raise InputError("workloads-conflict", message, hint)
+        named[wish.workload.name] = wish if wish.choice else other
+    ordered: dict[str, WorkloadSpec] = {}
+
+    def add(name: str, path: tuple[str, ...]) -> None:
+        if name in path:
+            message = f"the profiles of {' and '.join(path)} need one another"
+            raise InputError("bad-profiles", message, "take one out of `needs`")
+        for needed in catalog.workloads[name].needs:
+            add(needed, (*path, name))
+        ordered.setdefault(name, named.get(name) or WorkloadSpec(catalog.workloads[name]))
+
+    for name in named:
+        add(name, ())
+    return tuple(ordered.values())
+
+
+def unmet_wishes(environment: Environment, context: Context) -> tuple[WorkloadSpec, ...]:
+    """Repeating a command must not cost the reading of any profile."""
+    texts = context.request.workloads
+    if len(set(texts)) <= len(environment.builds) and all(_holds(environment, text) for text in texts):
+        return ()
+    return tuple(wish for wish in read_wishes(texts, context.catalog) if not _holds(environment, wish.text))
+
+
+def find_workload(text: str, catalog: Catalog) -> Workload:
+    known = {name: each for each in catalog.workloads.values() for name in (each.name, *each.aliases)}
+    name = text.strip().lower()
+    if name in known:
+        return known[name]
+    close = get_close_matches(name[:80], known, n=1)
+    hint = f"did you mean {known[close[0]].name}? Otherwise {LIST_HINT}" if close else LIST_HINT
+    if name in catalog.targets:
+        hint = f"that is a card; an environment is removed with: rocmenv uninstall {name}"
+    raise InputError("unknown-workload", f"no workload is called {text[:80]!r}", hint)
+
+
+def keeping_workloads(environment: Environment, context: Context) -> Context:
+    """For a successor, which must hold all that the environment does, on the same back ends."""
+    texts = tuple(f"{name}:{build.backend}" for name, build in environment.builds.items())
+    return context.with_request(workloads=texts)
+
+
+def _split(texts: Iterable[str]) -> list[str]:
+    return [part for text in texts for part in ([each for each in text.split(",") if each.strip()] or [text])]
+
+
+def _read(text: str, catalog: Catalog) -> WorkloadSpec:
+    name, _, choice = text.partition(":")
+    wish = WorkloadSpec(find_workload(name, catalog), choice.strip().lower())
+    if not wish.variants:
+        variants = wish.workload.variants
+        choices = dict.fromkeys([*(each.backend for each in variants), *(each.name for each in variants)])
+        message = f"{wish.workload.name} has no back end or build called {choice[:80]!r}"
+        raise InputError("unknown-workload", message, f"choose from: {', '.join(choices)}")
+    return wish
+
+
+def _holds(environment: Environment, text: str) -> bool:
+    name, _, choice = text.partition(":")
+    build = environment.builds.get(name)
+    return build is not None and choice in ("", build.backend, build.variant)

@@ -1,0 +1,128 @@
+"""Which variant of a workload a route can hold."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from rocmenv.catalog.base import KindName
+from rocmenv.catalog.recipes import Recipe
+from rocmenv.catalog.releases import Release
+from rocmenv.catalog.workloads import Variant, Workload
+from rocmenv.formats.record import Build
+from rocmenv.planning.apt import vendor
+from rocmenv.planning.request import Context
+from rocmenv.planning.rules.restrictions import why_no_apt
+from rocmenv.planning.rules.support import TargetSupport
+from rocmenv.planning.workloads.placeholders import filled
+from rocmenv.planning.workloads.specs import WorkloadSpec
+from rocmenv.versions import parse_version
+
+
+class Candidate(msgspec.Struct, frozen=True, kw_only=True):
+    """Where workloads would go. In a `bare` one the release's own packages are left out."""
+
+    release: Release
+    kind: KindName
+    services: tuple[TargetSupport, ...]
+    bare: bool = False
+
+
+class ChosenVariant(msgspec.Struct, frozen=True):
+    workload: Workload
+    variant: Variant
+    # 0 for the back end that suits the cards best.
+    rank: int
+    # Why this machine cannot have it now.
+    obstacle: str | None
+
+
+def pick(wish: WorkloadSpec, place: Candidate, context: Context) -> ChosenVariant | None:
+    workload = wish.workload
+    targets = [service.target for service in place.services]
+    if any(target in workload.refuses for target in targets):
+        return None
+    preferred = [workload.prefers[target] for target in targets if target in workload.prefers]
+    backends = list(dict.fromkeys(preferred + [variant.backend for variant in workload.variants]))
+    picks = (
+        ChosenVariant(workload, variant, backends.index(variant.backend), _obstacle(variant, place, context))
+        for variant in wish.variants
+        if _suits(variant, place) and _suits_system(variant, place, context)
+    )
+    return min(picks, key=lambda each: (bool(each.obstacle), each.rank), default=None)
+
+
+def build_of(variant: Variant, place: Candidate) -> Build:
+    """With all filled in that the route decides."""
+    codes = tuple(dict.fromkeys(service.code for service in place.services))
+    rocm = place.release.rocm
+    words = {
+        "rocm": rocm,
+        "series": ".".join(rocm.split(".")[:2]),
+        "targets": ";".join(codes),
+        "first_target": codes[0],
+        "flags": next((variant.flags[code] for code in codes if code in variant.flags), ""),
+    }
+    build = Build(
+        variant=variant.name,
+        backend=variant.backend,
+        packages=variant.packages,
+        recipe=variant.install,
+        variables=variant.variables,
+        download_mb=variant.size.download_mb,
+        disk_mb=variant.size.disk_mb,
+    )
+    return filled(build, words, targets=codes)
+
+
+def addresses(recipe: Recipe) -> Iterator[str]:
+    """The vendors' addresses that a recipe draws on."""
+    yield from (archive.url for archive in recipe.archives)
+    if recipe.source:
+        yield recipe.source.url
+    for wheels in recipe.wheels:
+        yield from filter(None, (wheels.index, wheels.extra_index, wheels.find_links))
+
+
+def _suits(variant: Variant, place: Candidate) -> bool:
+    release = place.release
+    limits = (
+        (place.kind, variant.kinds),
+        (release.name, variant.releases),
+        (release.line, variant.lines),
+    )
+    if any(allowed and value not in allowed for value, allowed in limits):
+        return False
+    if variant.targets and not all(_code_run(service, variant) in variant.targets for service in place.services):
+        return False
+    if variant.rocm == "independent":
+        return True
+    if variant.rocm == "brings":
+        # Only a virtual environment shares its ROCm with the workload. Anywhere else that would be a second copy.
+        return bool(release.rocm) and (place.bare or place.kind == "venv")
+    return (
+        not place.bare
+        and not (release.lacks and variant.usecase in ("math", "full"))
+        and variant.versions.holds(parse_version(release.rocm))
+    )
+
+
+def _code_run(service: TargetSupport, variant: Variant) -> str:
+    """A runtime of the workload's own obeys an override, and knows nothing of the release's fallbacks."""
+    return service.target if variant.rocm == "independent" and not service.override else service.code
+
+
+def _suits_system(variant: Variant, place: Candidate, context: Context) -> bool:
+    name = place.release.container_base if place.kind == "container" else context.machine.system.base
+    system = context.catalog.systems.get(name or "")
+    if variant.systems and name not in variant.systems:
+        return False
+    return not variant.python or bool(system and system.python and variant.python.holds(parse_version(system.python)))
+
+
+def _obstacle(variant: Variant, place: Candidate, context: Context) -> str | None:
+    no_sudo = "you have no sudo" if context.machine.probed.privilege == "none" else None
+    if place.kind != "container" and (reason := why_no_apt(context) or no_sudo):
+        missing = [name for name in build_of(variant, place).packages if not context.machine.apt.installed(name)]
+        if missing:
+            return f"it needs {', '.join(missing)} on the host, and {reason}"
+    return vendor.server_obstacle(addresses(variant.install), context)

@@ -1,0 +1,124 @@
+"""Reads what an engine holds: an image's lock, its bytes, and the images that rocmenv made."""
+
+import contextlib
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, Any
+
+import msgspec
+
+from rocmenv.environments.container.command import engine_here, require_engine, run_command
+from rocmenv.errors import InputError, RocmenvError
+from rocmenv.formats.lock import Lock
+from rocmenv.formats.record import Environment
+from rocmenv.planning.commands.prune import StoredImage
+
+PATIENCE_SECONDS = 2
+
+
+def lock_for(environment: Environment) -> Lock:
+    """The lock that it was installed from, or else what its build wrote down."""
+    if environment.kind != "container":
+        message = f"{environment.name} is a {environment.kind} environment, and this is for containers alone"
+        raise InputError("not-a-container", message, f"rocmenv install --container --gpu {environment.targets[0]}")
+    if stored := environment.details.get("lock"):
+        return msgspec.structs.replace(msgspec.convert(stored, Lock), name=environment.name)
+    labels = _inspect_own(environment)["Config"]["Labels"]
+    files = ["/usr/share/rocmenv/snapshot", "/usr/share/rocmenv/packages"]
+    snapshot, *lines = _ask(
+        [*run_command(environment.details), environment.details["image"], "cat", *files]
+    ).splitlines()
+    suite, source, digest = labels["rocmenv.base"].rsplit("-", 2)
+    fields = {
+        **{field: getattr(environment, field) for field in ("name", "release", "usecase", "targets", "extra_packages")},
+        "workloads": [f"{name}:{build.variant}" for name, build in environment.builds.items()],
+        "python_packages": _python_packages(environment),
+        "bare": environment.bare,
+        "base": {"suite": suite, "source": source, "digest": f"sha256:{digest}"},
+        "snapshot": snapshot or None,
+        "packages": {
+            name: {"version": version, "sha256": None if sha256 == "-" else sha256}
+            for name, version, sha256 in map(str.split, lines)
+        },
+    }
+    return msgspec.convert(fields, Lock)
+
+
+@contextlib.contextmanager
+def saved(environment: Environment) -> Iterator[IO[bytes]]:
+    """The image as a Docker archive, which both engines load. Saved by its id, it brings no name along."""
+    command = [*engine_here(environment.details), "save", _inspect_own(environment)["Id"]]
+    with tempfile.TemporaryFile() as errors:
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as engine:
+            assert engine.stdout
+            yield engine.stdout
+        if engine.returncode:
+            errors.seek(0)
+            raise _failure(command, errors.read().decode(errors="replace"))
+
+
+def stored_images(engine: str, repository: str) -> tuple[StoredImage, ...]:
+    command = engine_here({"engine": engine})
+    listed = _ask([*command, "images", "--format={{.Repository}}:{{.Tag}}"]).split()
+    names = sorted({name for name in listed if name.startswith(f"{repository}/")})
+    found = ((name, json.loads(_ask([*command, "image", "inspect", name]))[0]) for name in names)
+    return tuple(
+        StoredImage(name, _size(command, name), (facts["Config"].get("Labels") or {}).get("rocmenv.base"))
+        for name, facts in found
+    )
+
+
+def measured_mb(details: Mapping[str, Any]) -> int | None:
+    """The size of a record's image, if its engine says so soon."""
+    with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError, RocmenvError):
+        return round(_size(engine_here(details), details["image"], PATIENCE_SECONDS) / 1e6)
+    return None
+
+
+def build_is_left(engine: str, repository: str) -> bool:
+    """Whether a build's container is there, as one is after an interruption."""
+    listed = _ask([*engine_here({"engine": engine}), "ps", "--all", "--format={{.Names}}"]).split()
+    return f"rocmenv-build-{repository.rpartition('/')[2]}" in listed
+
+
+def _size(engine: Sequence[str], image: str, seconds: float | None = None) -> int:
+    """An image's bytes when unpacked. With Docker's containerd store, `inspect` would give the packed size."""
+    question = ["history", "--human=false"] if engine[0] == "docker" else ["image", "inspect"]
+    return sum(map(int, _ask([*engine, *question, "--format={{.Size}}", image], seconds).split()))
+
+
+def _python_packages(environment: Environment) -> list[str]:
+    venv = environment.variables.get("VIRTUAL_ENV")
+    command = [*run_command(environment.details), environment.details["image"], f"{venv}/bin/pip", "freeze"]
+    return _ask(command).split() if venv else []
+
+
+def _inspect_own(environment: Environment) -> Mapping[str, Any]:
+    require_engine(msgspec.to_builtins(environment))
+    try:
+        command = [*engine_here(environment.details), "image", "inspect", environment.details["image"]]
+        facts: Mapping[str, Any] = json.loads(_ask(command))[0]
+    except RocmenvError as error:
+        hint = f"build it again: rocmenv install --name {environment.name} --gpu {environment.targets[0]}"
+        raise RocmenvError(
+            "image-missing", f"the image of {environment.name} is gone ({error.message})", hint
+        ) from None
+    return facts
+
+
+def _ask(command: Sequence[str], seconds: float | None = None) -> str:
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=seconds, check=False
+    )
+    if done.returncode:
+        raise _failure(command, done.stderr)
+    return done.stdout
+
+
+def _failure(command: Sequence[str], errors: str) -> RocmenvError:
+    # `docker run` ends each complaint with a pointer to its --help.
+    reason = next((line for line in reversed(errors.splitlines()) if line.strip() and " --help'" not in line), "")
+    engine = "docker" if command[0] == "docker" else "podman"
+    return RocmenvError("engine-failed", f"{engine} failed: {reason}", f"check it with: {engine} info")
