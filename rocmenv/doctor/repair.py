@@ -27,6 +27,7 @@ from rocmenv.planning.host.access import plan_access
 from rocmenv.planning.host.driver_removal import installed_driver, without_driver
 from rocmenv.planning.host.firmware import plan_firmware
 from rocmenv.planning.host.layer import BOOT_OWNERS
+from rocmenv.planning.kinds.workload_steps import restore_workloads
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.request import Request
 from rocmenv.planning.rules.suitability import kernel_notes, rejects
@@ -41,7 +42,6 @@ from rocmenv.planning.steps import (
     RemovePackages,
     SetAside,
 )
-from rocmenv.planning.workloads.changes import restore_workloads
 
 Removal = Literal["rocm", "graphics", "driver"]
 ACTION = "repair"

@@ -18,11 +18,12 @@ from rocmenv.formats.lock import seal
 from rocmenv.formats.record import Environment
 from rocmenv.passwords import without_passwords
 from rocmenv.planning.commands.checks import require_known_system
-from rocmenv.planning.commands.import_ import directories_of, packages_of
 from rocmenv.planning.commands.mending import require_sound
 from rocmenv.planning.kinds import image as recipe
+from rocmenv.planning.kinds.base import HostKind, store_of
+from rocmenv.planning.kinds.bundles import packages_to_bundle
+from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.request import Context
-from rocmenv.planning.workloads.changes import store_of
 from rocmenv.provision.gather import gather
 from rocmenv.provision.images import lock_for, saved
 from rocmenv.provision.keys import fetch_key
@@ -52,7 +53,8 @@ def export_bundle(environment: Environment, destination: Path, context: Context)
     if environment.external:
         message = f"rocmenv did not install {environment.name}, and does not know all that it is made of"
         raise RefusedError("external", message, "rocmenv install")
-    if environment.kind == "container":
+    kind = kind_of(environment)
+    if not isinstance(kind, HostKind):
         lock = lock_for(environment)
         with _drafted(destination) as draft, draft.open("wb") as file, saved(environment) as image:
             write_bundle(file, environment, lock, image)
@@ -61,10 +63,10 @@ def export_bundle(environment: Environment, destination: Path, context: Context)
     require_sound(environment, context)
     origin = Origin(system=context.system.name, store=store_of(environment, context))
     apt = context.machine.apt
-    names = packages_of(environment, context)
+    names = packages_to_bundle(kind, environment, context)
     packages = {name: apt.packages[name].version if apt.installed(name) else None for name in names}
     with _drafted(destination) as draft:
-        payload, warnings = gather(packages, directories_of(environment, origin.store), draft.parent)
+        payload, warnings = gather(packages, kind.directories(environment, origin.store), draft.parent)
         with draft.open("wb") as file, payload.open("rb") as source:
             write_bundle(file, environment, origin, source)
     return warnings

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from debian.deb822 import Packages
 
 from rocmenv.catalog.base import KindName
-from rocmenv.catalog.releases import Release, Repository
+from rocmenv.catalog.releases import Release, Repository, Wheels
 from rocmenv.errors import RocmenvError
 from rocmenv.planning.apt.packages import mirrored
-from rocmenv.planning.apt.vendor import repository_for
+from rocmenv.planning.kinds.registry import KINDS
 from rocmenv.provision.download import DownloadError, download, in_background
 from rocmenv.provision.keys import fetch_key
 
@@ -23,13 +23,14 @@ DECODERS: dict[str, Callable[[bytes], bytes]] = {".gz": gzip.decompress, ".xz": 
 
 def source_fault(release: Release, kind: KindName, host_system: str | None, seconds: float) -> str | None:
     """Why this kind of the release cannot be fetched, from one request for its index and one for its key."""
+    source = KINDS[kind].vendor_source(release, host_system)
     try:
-        if kind == "venv" and release.wheels:
-            if release.rocm not in wheel_versions(release.wheels.index, release.wheels.project, seconds):
-                return f"AMD's wheel index does not list {release.wheels.project} {release.rocm}"
-        elif (repository := repository_for(release, kind, host_system)) and (key := release.key):
+        if isinstance(source, Wheels):
+            if release.rocm not in wheel_versions(source.index, source.project, seconds):
+                return f"AMD's wheel index does not list {source.project} {release.rocm}"
+        elif source and (key := release.key):
             fetching = in_background(lambda: fetch_key(key, attempts=1, seconds=seconds))
-            release_file(repository, seconds)
+            release_file(source, seconds)
             fetching.result()
     except DownloadError as error:
         return f"cannot use AMD's {error}"

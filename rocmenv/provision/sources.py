@@ -10,6 +10,7 @@ from rocmenv.catalog.releases import Release
 from rocmenv.machine.model import Machine
 from rocmenv.planning.apt.vendor import server_of, source_urls
 from rocmenv.planning.kinds.lifecycle import rocm_part
+from rocmenv.planning.kinds.registry import IMAGE_KIND, KINDS
 from rocmenv.planning.plan import Plan
 from rocmenv.versions import parse_version
 
@@ -43,14 +44,14 @@ def unreachable_sources(plan: Plan, machine: Machine, catalog: Catalog, seconds:
 def _stable(catalog: Catalog) -> list[Source]:
     """Oldest first, so that the newest release stands for its server."""
     releases = sorted(catalog.releases.values(), key=lambda each: parse_version(each.rocm))
-    return [(release, "container") for release in releases if release.standing == "stable"]
+    return [(release, IMAGE_KIND) for release in releases if release.standing == "stable"]
 
 
 def _by_server(sources: list[Source], machine: Machine) -> dict[str, Source]:
     return {
         server_of(urls[0], os.environ.get("ROCMENV_MIRROR")): (release, kind)
         for release, kind in sources
-        if (urls := source_urls(release, kind, machine.system.base))
+        if (urls := source_urls(release, KINDS[kind].vendor_source(release, machine.system.base)))
     }
 
 

@@ -4,7 +4,7 @@ from rocmenv.planning.apt.packages import mirrored
 from rocmenv.planning.apt.vendor import server_of
 from rocmenv.planning.plan import Plan
 from rocmenv.planning.request import Context
-from rocmenv.planning.workloads.variants import addresses
+from rocmenv.planning.routes.variants import addresses
 from rocmenv.provision.fallback import Planner, avoiding
 
 SECONDS = 8.0

@@ -11,6 +11,7 @@ from rocmenv.environments.launch import print_warning
 from rocmenv.environments.store import store_directory
 from rocmenv.errors import InputError
 from rocmenv.formats.record import Environment
+from rocmenv.planning.kinds.registry import layout_of
 from rocmenv.planning.workloads.placeholders import filled
 from rocmenv.planning.workloads.placement import paths_of
 from rocmenv.verify.binaries import read_code
@@ -40,7 +41,7 @@ def _check(name: str, environment: Environment, catalog: Catalog, session: Sessi
     variant = next((each for each in variants if each.name == environment.builds[name].variant), None)
     if variant is None:
         return [Rung(name, "not-provable", "these profiles do not describe that build")]
-    paths = paths_of(name, environment, store_directory(environment.scope))
+    paths = paths_of(name, environment, layout_of(environment, store_directory(environment.scope)))._asdict()
     first = _run(name, filled(variant.check_without_gpu, paths), environment, catalog, session)
     if variant.check_with_gpu is None:
         return [first]

@@ -18,6 +18,7 @@ from rocmenv.formats.bundle import verify_bundle
 from rocmenv.formats.lock import read_lock, seal
 from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.import_ import plan_import
+from rocmenv.planning.kinds.registry import layout_of
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.workloads.placement import paths_of
 from tests.machines import MachineFiles
@@ -60,7 +61,7 @@ def test_records_are_listed_whole(store, ask):
 
 def test_a_workload_is_looked_for_where_it_was_put(samples):
     environment = msgspec.json.decode((samples / "machine/environments/wheels.json").read_bytes(), type=Environment)
-    assert paths_of("pytorch", environment, "")["home"].endswith("/pytorch-3fd12b2a")
+    assert paths_of("pytorch", environment, layout_of(environment, "")).home.endswith("/pytorch-3fd12b2a")
 
 
 def test_the_journal_gives_its_history(store, ask):

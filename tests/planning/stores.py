@@ -13,7 +13,6 @@ from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.formats.journal import Journal
 from rocmenv.machine.model import Account, Package
 from rocmenv.planning.commands.add_remove import plan_add, plan_remove
-from rocmenv.planning.commands.import_ import directories_of
 from rocmenv.planning.commands.install import plan_install
 from rocmenv.planning.commands.rollback import plan_rollback
 from rocmenv.planning.commands.uninstall import plan_uninstall
@@ -21,6 +20,7 @@ from rocmenv.planning.commands.uninstall_all import plan_uninstall_all
 from rocmenv.planning.commands.upgrade import plan_upgrade
 from rocmenv.planning.host.access import GROUPS
 from rocmenv.planning.kinds.activation import plan_machine_default
+from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.steps import (
     BuildImage,
@@ -97,7 +97,9 @@ class Stores:
             if each.kind == "container":
                 needed.add(each.details["image"])
                 continue
-            needed.update(directories_of(each, STORES[each.scope]), each.packages if each.kind == "system" else ())
+            needed.update(
+                kind_of(each).directories(each, STORES[each.scope]), each.packages if each.kind == "system" else ()
+            )
             needed.update(*(build.packages for build in each.builds.values()))
         return needed
 

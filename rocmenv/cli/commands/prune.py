@@ -8,7 +8,7 @@ from rocmenv.cli.render.output import say
 from rocmenv.environments.store import scan, store_directory
 from rocmenv.errors import RocmenvError
 from rocmenv.planning.commands.prune import Leftovers, plan_prune
-from rocmenv.planning.kinds.container import repository
+from rocmenv.planning.host.engines import repository
 from rocmenv.planning.request import Context
 from rocmenv.provision.images import build_is_left, stored_images
 

@@ -2,6 +2,7 @@
 
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import AptSource
+from rocmenv.machine.sources import is_suite_of
 from rocmenv.passwords import PRIVATE
 from rocmenv.planning.apt.packages import pin_file, source_file
 from rocmenv.planning.apt.secrets import may_hold_token, private_sources, with_login_apart
@@ -43,6 +44,20 @@ def archive_files(context: Context, *, suite: str | None, component: str, wanted
         heading = PRIVATE if may_hold_token(model.uri, context.machine) else ""
         files |= with_login_apart({path: heading + text for path, text in source.items()})
     return files | _pins(context, suite, component, wanted) if files else {}
+
+
+def base_archive(context: Context) -> AptSource | None:
+    """The machine's source for Debian or Ubuntu itself, which has their other releases too."""
+    archive = context.machine.apt.archive
+    return archive if archive and is_suite_of(archive.suite, context.system) else None
+
+
+def own_suite(suite: str | None, context: Context) -> str | None:
+    """A profile's suite as the machine's archive calls it: trixie-backports is echo-backports on Parrot."""
+    archive = context.machine.apt.archive
+    if suite and archive and not base_archive(context):
+        return suite.replace(context.system.name, archive.suite)
+    return suite
 
 
 def _is_distribution(source: AptSource, archive: AptSource) -> bool:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from rocmenv.catalog.base import KindName
-from rocmenv.catalog.releases import Key, Release, Repository
+from rocmenv.catalog.releases import Key, Release, Repository, Wheels
 from rocmenv.catalog.systems import SystemProfile
 from rocmenv.machine.model import AptSource
 from rocmenv.planning.apt.packages import mirrored, pin_file, source_file
@@ -17,8 +16,15 @@ from rocmenv.planning.steps import PackageSet
 PREFERRED = 600
 
 
-def repository_files(release: Release, system: SystemProfile, context: Context, on_host: bool) -> PackageSet:
-    """The source, key and pins from which `system` gets the release. An image shares nothing with the host's apt."""
+def release_packages(
+    packages: tuple[str, ...], release: Release, system: SystemProfile, context: Context, *, on_host: bool
+) -> PackageSet:
+    """The packages, with the vendor's source, key and pins if `system` gets the release from a vendor.
+
+    Without `on_host` they are for an image, which shares nothing with the host's apt.
+    """
+    if not release.systems[system.name].url:
+        return PackageSet(packages=packages)
     assert release.key
     added = signed_source(release.systems[system.name], release.key, context, on_host=on_host)
     files = dict(added.files)
@@ -26,7 +32,7 @@ def repository_files(release: Release, system: SystemProfile, context: Context, 
         files |= pin_file(release.origin, [(["*"], f"release o={release.origin}", PREFERRED)])
     if release.pinned:
         files |= pin_file(f"rocm-{release.name}", [(release.pinned, f"version {release.rocm}*", PREFERRED)])
-    return PackageSet(packages=(), files=files, keys=added.keys)
+    return PackageSet(packages=packages, files=files, keys=added.keys)
 
 
 def signed_source(repository: Repository, key: Key, context: Context, *, on_host: bool = True) -> PackageSet:
@@ -61,13 +67,6 @@ def foreign_sources(context: Context) -> list[AptSource]:
     return [each for each in context.machine.apt.sources if not each.path.rpartition("/")[2].startswith("rocmenv-")]
 
 
-def source_obstacle(release: Release, kind: KindName, context: Context) -> str | None:
-    """Why the release cannot be fetched."""
-    if not context.request.unavailable:
-        return None
-    return server_obstacle(source_urls(release, kind, context.machine.system.base), context)
-
-
 def server_obstacle(urls: Iterable[str], context: Context) -> str | None:
     """One failure stands for its whole server, which spares dozens of attempts."""
     servers = [location(server_of(url, context.request.mirror)) for url in urls]
@@ -75,16 +74,11 @@ def server_obstacle(urls: Iterable[str], context: Context) -> str | None:
     return next((reason for url, reason in failures if _is_under(location(url), servers)), None)
 
 
-def source_urls(release: Release, kind: KindName, host_system: str | None) -> tuple[str, ...]:
-    """The vendor's addresses that this kind of environment draws on. The distribution's own releases have none."""
-    if kind == "venv":
-        return (release.wheels.index,) if release.wheels else ()
-    repository = repository_for(release, kind, host_system)
-    return (repository.url, release.key.urls[0]) if repository and repository.url and release.key else ()
-
-
-def repository_for(release: Release, kind: KindName, host_system: str | None) -> Repository | None:
-    return release.systems.get((release.container_base if kind == "container" else host_system) or "")
+def source_urls(release: Release, source: Repository | Wheels | None) -> tuple[str, ...]:
+    """The vendor's addresses that one source of a release draws on. The distribution's own releases have none."""
+    if isinstance(source, Wheels):
+        return (source.index,)
+    return (source.url, release.key.urls[0]) if source and source.url and release.key else ()
 
 
 def server_of(url: str, mirror: str | None) -> str:

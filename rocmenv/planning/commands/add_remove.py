@@ -8,7 +8,8 @@ from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.checks import assemble, require_known_system
 from rocmenv.planning.commands.install import plan_install
-from rocmenv.planning.kinds.lifecycle import drop_environment, put_environment, unknown_release
+from rocmenv.planning.kinds.base import unknown_release
+from rocmenv.planning.kinds.lifecycle import drop_environment, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import choose_environments, describe

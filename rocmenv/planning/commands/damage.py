@@ -8,6 +8,7 @@ from rocmenv.formats.record import Environment, Scope
 from rocmenv.machine.damage import Damage
 from rocmenv.machine.model import Machine
 from rocmenv.planning.apt.secrets import hiding_steps
+from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.plan import Contribution, Note, Step
 from rocmenv.planning.steps import EnvironmentRecord, MendStore
 
@@ -33,7 +34,7 @@ def with_store_care(
         return parts
     # What apt brought for a user's workloads is in the machine's journal.
     has_packages = any(
-        build.packages for each in environments if each.kind != "container" for build in each.builds.values()
+        build.packages for each in environments if kind_of(each).workloads_on_host for build in each.builds.values()
     )
     needs_both = has_packages or action == "rollback" or (action == "uninstall" and len(environments) != 1)
     require_journals(machine, ALL_SCOPES if needs_both else {step.scope for step in parts.steps})

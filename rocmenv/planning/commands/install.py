@@ -17,6 +17,7 @@ from rocmenv.planning.host.driver_removal import without_driver
 from rocmenv.planning.host.kernel import choose_kernel
 from rocmenv.planning.host.layer import cards_on_own_driver, plan_host
 from rocmenv.planning.kinds.lifecycle import put_environment
+from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.plan import Contribution, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import Choice, choose_environments
@@ -45,7 +46,7 @@ def plan_install(context: Context) -> Plan:
         parts += plan_access(tuple(cards), context)
     for choice in choices:
         parts += Contribution(notes=choice.notes) + put_environment(choice.environment, choice.earlier, context)
-    if engines.ANY_ENGINE in context.request.unavailable and not _holds_container(choices, context):
+    if engines.ANY_ENGINE in context.request.unavailable and not _needs_engine(choices, context):
         for owner in (engines.TREES_OWNER, engines.OWNER):
             parts += disown_step(owner, "no container can run here", context.machine)
     environments = tuple(choice.environment for choice in choices)
@@ -118,6 +119,6 @@ def _with_own_cards(selection: CardSelection, context: Context) -> CardSelection
     return CardSelection(targets, own, selection.notes)
 
 
-def _holds_container(choices: tuple[Choice, ...], context: Context) -> bool:
+def _needs_engine(choices: tuple[Choice, ...], context: Context) -> bool:
     environments = (*context.machine.environments, *(choice.environment for choice in choices))
-    return any(environment.kind == "container" for environment in environments)
+    return any(kind_of(environment).needs_engine for environment in environments)

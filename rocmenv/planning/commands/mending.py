@@ -5,10 +5,11 @@ from rocmenv.formats.record import Environment
 from rocmenv.planning.apt.stale_sources import plan_sources, stale_files
 from rocmenv.planning.kinds.lifecycle import put_environment
 from rocmenv.planning.kinds.outdated import venv_fault, why_unpackaged
+from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.routes.choice import describe, route_notes
-from rocmenv.planning.routes.succession import continuing_route
+from rocmenv.planning.routes.ranking import continuing_route
 from rocmenv.planning.steps import ConfigFiles, InstallPackages
 
 
@@ -36,11 +37,12 @@ def fault_of(environment: Environment, context: Context) -> str | None:
     """What an upgrade of the system or a moved home did to it, in words that follow its name."""
     if environment.external:
         return None
-    needed = [name for build in environment.builds.values() for name in build.packages]
-    if environment.kind == "system":
+    kind = kind_of(environment)
+    needed = [name for build in environment.builds.values() for name in build.packages if kind.workloads_on_host]
+    if kind.uses_host_apt:
         needed += environment.packages
     gone = [name for name in dict.fromkeys(needed) if not context.machine.apt.installed(name)]
-    lacking = f"lacks {', '.join(gone)}" if gone and environment.kind != "container" else None
+    lacking = f"lacks {', '.join(gone)}" if gone else None
     return why_unpackaged(environment, context) or venv_fault(environment, context.machine) or lacking
 
 

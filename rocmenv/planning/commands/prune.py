@@ -6,7 +6,7 @@ import msgspec
 
 from rocmenv.environments.container.command import engine_command
 from rocmenv.environments.container.tree import tree_name
-from rocmenv.planning.kinds import container
+from rocmenv.planning.host.engines import repository
 from rocmenv.planning.plan import MB, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import RemoveImages
@@ -41,7 +41,7 @@ def plan_prune(leftovers: Mapping[str, Leftovers], cache_bytes: int, context: Co
                 reason="no environment uses this",
                 scope=context.own_scope,
                 engine=engine_command({"engine": engine}),
-                repository=container.repository(context.own_scope, context),
+                repository=repository(context.own_scope, context),
                 images=tuple(image.name for image in unused),
                 trees=tuple(tree_name(engine, image.name) for image in unused),
             )

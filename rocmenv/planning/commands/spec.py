@@ -10,6 +10,7 @@ from rocmenv.catalog.names import find_target
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.bundle import read_manifest
 from rocmenv.formats.lock import read_lock
+from rocmenv.planning.kinds.registry import IMAGE_KIND
 from rocmenv.planning.request import Request
 from rocmenv.planning.workloads.specs import read_wishes
 from rocmenv.versions import parse_version
@@ -40,7 +41,7 @@ def request_for(spec: EnvironmentSpec, base: Request, catalog: Catalog, *, origi
         raise InputError("bad-variable", message, f"take the other keys out of that entry of {origin}")
     if spec.bundle:
         read_manifest(spec.bundle)
-    if spec.container and spec.kind not in (None, "container"):
+    if spec.container and spec.kind not in (None, IMAGE_KIND):
         if origin is None:
             message = f"--container and --kind {spec.kind} contradict each other"
             raise InputError("usage", message, "leave one of them out")
@@ -51,7 +52,7 @@ def request_for(spec: EnvironmentSpec, base: Request, catalog: Catalog, *, origi
         targets=tuple(find_target(text, catalog).name for text in spec.gpu),
         release=_release(spec.rocm, catalog, origin),
         channel=spec.channel,
-        kind="container" if spec.container or (spec.package and not spec.kind) else spec.kind,
+        kind=IMAGE_KIND if spec.container or (spec.package and not spec.kind) else spec.kind,
         usecase=spec.usecase,
         name=spec.name,
         extra_packages=spec.package,
@@ -83,7 +84,7 @@ def _with_lock(path: Path, request: Request, catalog: Catalog) -> Request:
         "--gpu": set(request.targets) <= set(lock.targets),
         "--rocm": request.release in (None, lock.release),
         "--channel": request.channel in (None, catalog.releases[lock.release].channel),
-        "--kind": request.kind in (None, "container"),
+        "--kind": request.kind in (None, IMAGE_KIND),
         "--usecase": request.usecase in (None, lock.usecase),
         "--package": set(request.extra_packages) <= set(lock.extra_packages),
         "--with": all(wish.workload.name in held for wish in read_wishes(request.workloads, catalog)),
@@ -95,4 +96,4 @@ def _with_lock(path: Path, request: Request, catalog: Catalog) -> Request:
             )
             raise InputError("usage", message, f"leave out {option}, or install without --locked and lock again")
     locked = {field: getattr(lock, field) for field in ("targets", "release", "usecase", "extra_packages", "workloads")}
-    return msgspec.structs.replace(request, **locked, kind="container", name=request.name or lock.name, lock=lock)
+    return msgspec.structs.replace(request, **locked, kind=IMAGE_KIND, name=request.name or lock.name, lock=lock)

@@ -23,8 +23,8 @@ from rocmenv.planning.commands.checks import assemble
 from rocmenv.planning.commands.repairs import FAILED_DRIVER
 from rocmenv.planning.host import boot_rollback
 from rocmenv.planning.host.driver_removal import OWNER as DRIVER_OWNER
+from rocmenv.planning.host.engines import remove_setting
 from rocmenv.planning.host.layer import BOOT_OWNERS
-from rocmenv.planning.kinds.container import remove_setting
 from rocmenv.planning.kinds.lifecycle import drop_environment
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.request import Context

@@ -5,7 +5,8 @@ from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.checks import assemble, require_known_system
 from rocmenv.planning.commands.mending import fault_of
 from rocmenv.planning.commands.uninstall import require_ours
-from rocmenv.planning.kinds.lifecycle import drop_environment, finish_replacing, put_environment, unknown_release
+from rocmenv.planning.kinds.base import unknown_release
+from rocmenv.planning.kinds.lifecycle import drop_environment, finish_replacing, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import describe, require_route, route_notes

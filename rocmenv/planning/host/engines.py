@@ -1,13 +1,15 @@
 """Chooses the container engine and its runtime, and plans what the host needs for them."""
 
 from rocmenv.catalog.systems import ContainerPart
+from rocmenv.environments.container.command import engine_command
+from rocmenv.formats.lock import fingerprint
 from rocmenv.formats.record import Environment, Scope
 from rocmenv.planning.apt.ownership import holds_anything, write_step
 from rocmenv.planning.apt.packages import HEADER
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.restrictions import why_read_only
-from rocmenv.planning.steps import DeviceAcl, InstallPackages, PackageSet
+from rocmenv.planning.steps import DeviceAcl, InstallPackages, PackageSet, RemoveImages
 
 OWNER = "host:engine"
 # All machine-wide containers together.
@@ -123,6 +125,29 @@ def plan_entry(environment: Environment, context: Context) -> Contribution:
         if not in_podman and "podman" not in context.machine.probed.engines:
             parts.append("podman")
     return _install(parts, "users enter a machine-wide container through this", context, TREES_OWNER)
+
+
+def remove_setting(context: Context) -> Contribution:
+    """Takes away the setting that rocmenv gave a user's Podman. Removing the last image does so as well."""
+    journal = context.machine.journals.get("user")
+    held = journal and any(STORAGE_OWNER in owners for owners in journal.files.values())
+    if not held and not context.machine.probed.podman_setting:
+        return Contribution()
+    step = RemoveImages(
+        summary="Remove Podman's setting rocmenv-overlay.conf, unless other images need it",
+        reason="written by rocmenv",
+        scope="user",
+        engine=engine_command({"engine": "podman"}),
+        repository=repository("user", context),
+        images=(),
+        trees=(),
+    )
+    return Contribution(steps=(step,))
+
+
+def repository(scope: Scope, context: Context) -> str:
+    """Each store has names of its own, so that users who share Docker's daemon never remove one another's images."""
+    return f"localhost/rocmenv/{fingerprint(context.machine.probed.stores.get(scope, scope))[:8]}"
 
 
 def acl_rule(entries: str) -> str:

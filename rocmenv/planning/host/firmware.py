@@ -4,8 +4,7 @@ from debian.debian_support import version_compare
 
 from rocmenv.catalog.systems import FirmwareOffer
 from rocmenv.errors import RefusedError
-from rocmenv.planning.apt.archive import archive_files
-from rocmenv.planning.apt.suites import own_suite
+from rocmenv.planning.apt.archive import archive_files, own_suite
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.cards import Card

@@ -8,10 +8,9 @@ from rocmenv.catalog.systems import KernelOffer
 from rocmenv.errors import RefusedError
 from rocmenv.machine.bootloader import GRUB_FILE
 from rocmenv.machine.model import Kernel
-from rocmenv.planning.apt.archive import archive_files
+from rocmenv.planning.apt.archive import archive_files, own_suite
 from rocmenv.planning.apt.ownership import write_step
 from rocmenv.planning.apt.packages import HEADER
-from rocmenv.planning.apt.suites import own_suite
 from rocmenv.planning.host import kernel_modules
 from rocmenv.planning.host.flavours import flavour_first, why_outranked
 from rocmenv.planning.plan import Contribution, Note

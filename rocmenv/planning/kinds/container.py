@@ -14,27 +14,27 @@ from rocmenv.environments.container.command import engine_command
 from rocmenv.environments.container.tree import tree_name
 from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.errors import InputError, RefusedError
-from rocmenv.formats.lock import fingerprint
-from rocmenv.formats.record import Environment, Scope
-from rocmenv.planning.apt import vendor
+from rocmenv.formats.record import Environment
 from rocmenv.planning.apt.ownership import disown_step
 from rocmenv.planning.apt.packages import mirrored, names_for
 from rocmenv.planning.host.engines import (
-    STORAGE_OWNER,
     TREES_OWNER,
     choose_engine,
     choose_runtime,
     engine_obstacle,
     plan_engine,
     plan_entry,
+    repository,
     runtime_unavailable_as,
     unavailable_as,
     usual_runtime_fails,
 )
 from rocmenv.planning.kinds import image as recipe
+from rocmenv.planning.kinds.base import Kind, require_release, without_packages
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import BuildImage, RemoveImages, UnpackImage
+from rocmenv.planning.workloads.placement import IN_IMAGE, Layout
 
 # Before an engine has stored a layer, it holds it as a container or an archive, and staged.
 PASSING_COPIES = 2
@@ -42,113 +42,113 @@ PASSING_COPIES = 2
 PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]")
 
 
-def offered(release: Release) -> bool:
-    return release.container_base is not None
+class ContainerKind(Kind):
+    name = "container"
+    hides_other_cards = True
+    needs_engine = True
 
+    def offered(self, release: Release) -> bool:
+        return release.container_base is not None
 
-def obstacle(release: Release, context: Context) -> str | None:
-    if context.machine.system.wsl:
-        return "under WSL2 the GPU is not reached through the devices that a container is given"
-    return (
-        engine_obstacle(choose_engine(context), context.own_scope, context)
-        or context.request.unavailable.get(f"archive:{release.container_base}")
-        or vendor.source_obstacle(release, "container", context)
-    )
+    def obstacle(self, release: Release, context: Context) -> str | None:
+        if context.machine.system.wsl:
+            return "under WSL2 the GPU is not reached through the devices that a container is given"
+        return (
+            engine_obstacle(choose_engine(context), context.own_scope, context)
+            or context.request.unavailable.get(f"archive:{release.container_base}")
+            or self.source_obstacle(release, context)
+        )
 
+    def describe(self, draft: Environment, release: Release, context: Context) -> Environment:
+        """An environment keeps its engine, and its lock for as long as nothing else is asked of it."""
+        lock = context.request.lock
+        extras = lock.extra_packages if lock else draft.extra_packages
+        for name in extras:
+            if not PACKAGE_NAME.fullmatch(name):
+                raise InputError("bad-package", f"{name!r} is not a package name", "give one name for each --package")
+        packages = names_for(recipe.release_for(draft, release).packages, draft.usecase, draft.build_targets)
+        wanted = msgspec.structs.replace(draft, packages=packages, extra_packages=extras)
+        namesakes = (each for each in context.machine.environments if each.name == draft.name)
+        earlier = next((each for each in namesakes if (each.scope, each.kind) == (draft.scope, draft.kind)), None)
+        if lock is None and earlier and _wishes(earlier) == _wishes(wanted):
+            lock = recipe.lock_of(earlier)
+        engine = earlier.details["engine"] if earlier and not context.request.engine else choose_engine(context)
+        return with_image(
+            msgspec.structs.replace(wanted, details={"lock": as_stored(lock)} if lock else {}), engine, context
+        )
 
-def describe(draft: Environment, release: Release, context: Context) -> Environment:
-    """An environment keeps its engine, and its lock for as long as nothing else is asked of it."""
-    lock = context.request.lock
-    extras = lock.extra_packages if lock else draft.extra_packages
-    for name in extras:
-        if not PACKAGE_NAME.fullmatch(name):
-            raise InputError("bad-package", f"{name!r} is not a package name", "give one name for each --package")
-    packages = names_for(release.packages, draft.usecase, draft.build_targets)
-    wanted = msgspec.structs.replace(draft, packages=packages, extra_packages=extras)
-    namesakes = (each for each in context.machine.environments if each.name == draft.name)
-    earlier = next((each for each in namesakes if (each.scope, each.kind) == (draft.scope, draft.kind)), None)
-    if lock is None and earlier and _wishes(earlier) == _wishes(wanted):
-        lock = recipe.lock_of(earlier)
-    engine = earlier.details["engine"] if earlier and not context.request.engine else choose_engine(context)
-    return with_image(
-        msgspec.structs.replace(wanted, details={"lock": as_stored(lock)} if lock else {}), engine, context
-    )
+    def install(self, environment: Environment, context: Context) -> Contribution:
+        release = recipe.release_for(environment, require_release(environment, context))
+        # Podman is installed again where it is missing, but nothing here starts Docker's daemon.
+        if environment.details["engine"] == "docker" or not has_image(environment, context):
+            require_engine(environment, context)
+        if has_image(environment, context):
+            parts = plan_engine(environment, context, bootstrap=False)
+            return parts + plan_entry(environment, context) if context.machine.probed.namespaces_restricted else parts
+        lock = recipe.lock_of(environment)
+        base = recipe.base_image(environment, release, context)
+        wanted = (
+            f"the lock's {len(lock.packages)} packages"
+            if lock
+            else ", ".join(environment.packages + environment.extra_packages)
+        )
+        contents = [] if environment.bare else [f"the {environment.usecase} set of ROCm {release.rocm}"]
+        contents += environment.workloads
+        if environment.extra_packages:
+            contents.append(f"{', '.join(environment.extra_packages)} (not in the size)")
+        step = BuildImage(
+            summary=f"Build an image of {base.suite} with {wanted}",
+            reason=f"{' and '.join(contents)}, for {environment.name}",
+            scope=environment.scope,
+            size=release.sizes.get(environment.usecase),
+            scratch_mb=PASSING_COPIES * (environment.disk_mb or 0),
+            lands_in="images",
+            engine=engine_command(environment.details),
+            unavailable_as=unavailable_as(environment.details["engine"], context),
+            runtime_unavailable_as=runtime_unavailable_as(environment, context),
+            image=environment.details["image"],
+            base=base,
+            recipe=recipe.recipe_files(environment, release, context),
+            package_set=recipe.image_packages(environment, release, context),
+            source=_source(release, context),
+            labels=recipe.labels(environment),
+            tree=tree_name(environment.details["engine"], environment.details["image"]),
+        )
+        return (
+            plan_engine(environment, context, bootstrap=True)
+            + Contribution(steps=(step,))
+            + share(environment, context)
+        )
 
+    def remove(self, environment: Environment, context: Context) -> Contribution:
+        if any(same_image(environment, other) for other in context.machine.environments):
+            return Contribution()
+        image = environment.details["image"]
+        step = RemoveImages(
+            summary=f"Remove the image {image}",
+            reason=f"only {environment.name} needed it",
+            scope=environment.scope,
+            engine=engine_command(environment.details),
+            repository=image.rpartition("/")[0],
+            images=(image,),
+            trees=(tree_name(environment.details["engine"], image),),
+        )
+        parts = Contribution(steps=(step,))
+        if "tree" in environment.details and not any("tree" in each.details for each in context.machine.environments):
+            parts += disown_step(TREES_OWNER, "no machine-wide container is left", context.machine)
+        return parts
 
-def install(environment: Environment, release: Release, context: Context) -> Contribution:
-    # Podman is installed again where it is missing, but nothing here starts Docker's daemon.
-    if environment.details["engine"] == "docker" or not has_image(environment, context):
-        require_engine(environment, context)
-    if has_image(environment, context):
-        parts = plan_engine(environment, context, bootstrap=False)
-        return parts + plan_entry(environment, context) if context.machine.probed.namespaces_restricted else parts
-    lock = recipe.lock_of(environment)
-    base = recipe.base_image(environment, release, context)
-    wanted = (
-        f"the lock's {len(lock.packages)} packages"
-        if lock
-        else ", ".join(environment.packages + environment.extra_packages)
-    )
-    contents = [] if environment.bare else [f"the {environment.usecase} set of ROCm {release.rocm}"]
-    contents += environment.workloads
-    if environment.extra_packages:
-        contents.append(f"{', '.join(environment.extra_packages)} (not in the size)")
-    step = BuildImage(
-        summary=f"Build an image of {base.suite} with {wanted}",
-        reason=f"{' and '.join(contents)}, for {environment.name}",
-        scope=environment.scope,
-        size=release.sizes.get(environment.usecase),
-        scratch_mb=PASSING_COPIES * (environment.disk_mb or 0),
-        lands_in="images",
-        engine=engine_command(environment.details),
-        unavailable_as=unavailable_as(environment.details["engine"], context),
-        runtime_unavailable_as=runtime_unavailable_as(environment, context),
-        image=environment.details["image"],
-        base=base,
-        recipe=recipe.recipe_files(environment, release, context),
-        package_set=recipe.image_packages(environment, release, context),
-        source=_source(release, context),
-        labels=recipe.labels(environment),
-        tree=tree_name(environment.details["engine"], environment.details["image"]),
-    )
-    return plan_engine(environment, context, bootstrap=True) + Contribution(steps=(step,)) + share(environment, context)
+    def layout(self, environment: Environment, store: str) -> Layout:
+        return IN_IMAGE
 
+    def base_system(self, release: Release, host_system: str | None) -> str | None:
+        return release.container_base
 
-def remove(environment: Environment, context: Context) -> Contribution:
-    if any(same_image(environment, other) for other in context.machine.environments):
-        return Contribution()
-    image = environment.details["image"]
-    step = RemoveImages(
-        summary=f"Remove the image {image}",
-        reason=f"only {environment.name} needed it",
-        scope=environment.scope,
-        engine=engine_command(environment.details),
-        repository=image.rpartition("/")[0],
-        images=(image,),
-        trees=(tree_name(environment.details["engine"], image),),
-    )
-    parts = Contribution(steps=(step,))
-    if "tree" in environment.details and not any("tree" in each.details for each in context.machine.environments):
-        parts += disown_step(TREES_OWNER, "no machine-wide container is left", context.machine)
-    return parts
-
-
-def remove_setting(context: Context) -> Contribution:
-    """Takes away the setting that rocmenv gave a user's Podman. Removing the last image does so as well."""
-    journal = context.machine.journals.get("user")
-    held = journal and any(STORAGE_OWNER in owners for owners in journal.files.values())
-    if not held and not context.machine.probed.podman_setting:
-        return Contribution()
-    step = RemoveImages(
-        summary="Remove Podman's setting rocmenv-overlay.conf, unless other images need it",
-        reason="written by rocmenv",
-        scope="user",
-        engine=engine_command({"engine": "podman"}),
-        repository=repository("user", context),
-        images=(),
-        trees=(),
-    )
-    return Contribution(steps=(step,))
+    def recorded_release(self, environment: Environment, context: Context) -> Release | None:
+        if not environment.bare:
+            return super().recorded_release(environment, context)
+        release = context.catalog.releases.get(environment.release)
+        return release and (without_packages(release) if environment.rocm else recipe.without_rocm(release))
 
 
 def share(environment: Environment, context: Context) -> Contribution:
@@ -170,11 +170,6 @@ def share(environment: Environment, context: Context) -> Contribution:
         tree=tree_name(environment.details["engine"], environment.details["image"]),
     )
     return Contribution(steps=(step,))
-
-
-def repository(scope: Scope, context: Context) -> str:
-    """Each store has names of its own, so that users who share Docker's daemon never remove one another's images."""
-    return f"localhost/rocmenv/{fingerprint(context.machine.probed.stores.get(scope, scope))[:8]}"
 
 
 def with_image(environment: Environment, engine: str, context: Context) -> Environment:

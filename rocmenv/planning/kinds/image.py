@@ -4,20 +4,25 @@ import shlex
 
 import msgspec
 
+from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
 from rocmenv.formats.lock import Lock, fingerprint
 from rocmenv.formats.record import Environment, without_unset
 from rocmenv.passwords import without_passwords
+from rocmenv.planning.apt.archive import base_archive
 from rocmenv.planning.apt.packages import mirrored, pin_file
-from rocmenv.planning.apt.sources import package_set
-from rocmenv.planning.apt.suites import base_archive
-from rocmenv.planning.kinds.bare import release_for
+from rocmenv.planning.apt.vendor import release_packages
+from rocmenv.planning.kinds.base import without_packages
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import BaseImage, PackageSet
 from rocmenv.planning.workloads.payload import image_files
+from rocmenv.planning.workloads.placement import has_recipes, has_wheels
 
 # What `apt-get --target-release` gives a suite.
 PREFERRED = 990
+# What the installer of workloads needs inside an image.
+INSTALLER_PACKAGES = ("python3", "ca-certificates")
+WHEEL_PACKAGES = ("python3-venv",)
 
 
 def lock_of(environment: Environment) -> Lock | None:
@@ -35,6 +40,30 @@ def recipe_id(environment: Environment) -> str:
 
 def kept_targets(environment: Environment) -> list[str]:
     return sorted({*environment.targets, *environment.build_targets})
+
+
+def release_for(environment: Environment, release: Release) -> Release:
+    """The release with the workloads' packages and sizes added, so that one image and one lock hold both."""
+    if not environment.builds:
+        return release
+    release = without_packages(release) if environment.bare else release
+    builds = environment.builds.values()
+    added = tuple(name for build in builds for name in build.packages)
+    if has_recipes(environment):
+        added += INSTALLER_PACKAGES
+    if has_wheels(environment):
+        added += WHEEL_PACKAGES
+    usecase = environment.usecase
+    own = release.sizes.get(usecase, Size(0, 0))
+    size = Size(
+        own.download_mb + sum(each.download_mb for each in builds), own.disk_mb + sum(each.disk_mb for each in builds)
+    )
+    packages = release.packages | {usecase: release.packages.get(usecase, ()) + added}
+    return msgspec.structs.replace(release, packages=packages, sizes={usecase: size})
+
+
+def without_rocm(release: Release) -> Release:
+    return msgspec.structs.replace(without_packages(release), rocm="", lacks="", poisoned_by=())
 
 
 def base_image(environment: Environment, release: Release, context: Context) -> BaseImage:
@@ -81,7 +110,10 @@ def recipe_files(environment: Environment, release: Release, context: Context) -
 def image_packages(environment: Environment, release: Release, context: Context) -> PackageSet:
     """The release's sources, keys and pins, and the rules that leave other targets' kernel files unpacked."""
     release = release_for(environment, release)
-    wanted = package_set(environment, release, context.catalog.systems[release.container_base or ""], context)
+    system = context.catalog.systems[release.container_base or ""]
+    wanted = release_packages(
+        environment.packages + environment.extra_packages, release, system, context, on_host=False
+    )
     files = dict(wanted.files)
     for suite in _added_suite(release):
         files |= pin_file(suite, [(["*"], f"release a={suite}", PREFERRED)])

@@ -2,17 +2,15 @@
 
 import msgspec
 
-from rocmenv.errors import RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.planning.kinds.activation import activation_steps, deactivation_steps
-from rocmenv.planning.kinds.bare import release_for
 from rocmenv.planning.kinds.rebuild import with_rebuild
-from rocmenv.planning.kinds.registry import KINDS
+from rocmenv.planning.kinds.registry import kind_of
+from rocmenv.planning.kinds.workload_steps import add_workloads, drop_workloads
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.history import unfinished_predecessor
 from rocmenv.planning.steps import EnvironmentRecord
-from rocmenv.planning.workloads.changes import add_workloads, drop_workloads
 
 
 def put_environment(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
@@ -62,36 +60,22 @@ def rocm_part(environment: Environment) -> Environment:
     return msgspec.structs.replace(environment, workloads=(), builds={}, variables={})
 
 
-def unknown_release(environment: Environment) -> RefusedError:
-    cards = " and ".join(environment.targets)
-    message = f"the profiles no longer describe {environment.release} for {cards}, which {environment.name} holds"
-    return RefusedError("unknown-release", message, "point ROCMENV_PROFILES at the profiles it was installed with")
-
-
 def _install_rocm(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
-    if _is_bare_on_host(environment):
-        return Contribution()
-    release = context.catalog.releases.get(environment.release)
-    if release is None:
-        raise unknown_release(environment)
-    # On a host, other workloads are no reason to install ROCm again.
-    if earlier and environment.kind != "container" and rocm_part(earlier) == rocm_part(environment):
+    kind = kind_of(environment)
+    # Where workloads have steps of their own, a change of them is no reason to install ROCm again.
+    if earlier and kind.workloads_on_host and rocm_part(earlier) == rocm_part(environment):
         environment = earlier
-    return KINDS[environment.kind].install(environment, release_for(environment, release), context)
+    return kind.install(environment, context)
 
 
 def _remove_rocm(environment: Environment, context: Context) -> Contribution:
-    return Contribution() if _is_bare_on_host(environment) else KINDS[environment.kind].remove(environment, context)
+    return kind_of(environment).remove(environment, context)
 
 
 def _sheds_own_workloads(environment: Environment, earlier: Environment) -> bool:
     """Their packages go before the record: after it the user's journal is done, and a repeat would not miss them."""
     is_same = environment.scope == "user" and rocm_part(earlier) == rocm_part(environment)
     return is_same and environment.builds.keys() < earlier.builds.keys()
-
-
-def _is_bare_on_host(environment: Environment) -> bool:
-    return environment.bare and environment.kind != "container"
 
 
 def _record_step(environment: Environment, summary: str, reason: str, record: Environment | None) -> Contribution:

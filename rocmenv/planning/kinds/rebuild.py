@@ -4,14 +4,15 @@ import msgspec
 
 from rocmenv.environments.venvs import MOVED
 from rocmenv.formats.record import Environment
+from rocmenv.planning.kinds.base import store_of
 from rocmenv.planning.kinds.outdated import venv_fault, why_unpackaged
+from rocmenv.planning.kinds.registry import layout_of
 from rocmenv.planning.kinds.venv import wheels_step
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallWheels, RebuildVenv, SetWorkloads
-from rocmenv.planning.workloads.changes import store_of
 from rocmenv.planning.workloads.payload import installer_files, installer_plan
-from rocmenv.planning.workloads.placement import has_wheels, root_of, venv_of
+from rocmenv.planning.workloads.placement import has_wheels
 
 # The inputs of install_wheels, but for the directory.
 WHEEL_FIELDS = ("index", "requirements", "expected", "root_command", "link")
@@ -24,14 +25,15 @@ def with_rebuild(
     if earlier is None or earlier.scope != environment.scope:
         return parts
     store = store_of(environment, context)
+    layout, earlier_layout = layout_of(environment, store), layout_of(earlier, store)
     fault, predecessor = venv_fault(earlier, context.machine), None
-    if root_of(earlier, store) != root_of(environment, store):
+    if earlier_layout.root != layout.root:
         # Workloads follow their environment to this system's release, and what was added to them comes along.
         follows = earlier.kind == environment.kind and has_wheels(earlier) and has_wheels(environment)
-        fault, predecessor = why_unpackaged(earlier, context) if follows else None, venv_of(earlier, store)
+        fault, predecessor = why_unpackaged(earlier, context) if follows else None, earlier_layout.venv
     if not fault:
         return parts
-    holds_rocm = environment.kind == "venv" and not environment.bare
+    holds_rocm = layout.shares_venv
     wheels = wheels_step(environment, context.catalog.releases[environment.release], context) if holds_rocm else None
     changes = [step for step in parts.steps if isinstance(step, SetWorkloads) and step.size is not None]
     if holds_rocm or has_wheels(environment):
@@ -44,9 +46,9 @@ def with_rebuild(
         scope=environment.scope,
         size=changes[0].size if changes else None,
         lands_in="store",
-        deletes=(venv_of(environment, store), *(path for each in changes for path in each.deletes)),
+        deletes=(layout.venv, *(path for each in changes for path in each.deletes)),
         wheels={name: getattr(wheels, name) for name in WHEEL_FIELDS} if wheels else {},
-        plan=installer_plan(environment, store, context.request.mirror),
+        plan=installer_plan(environment, layout, context.request.mirror),
         installer=installer_files(),
         finish_again=tuple(name for name, build in environment.builds.items() if build.recipe.wheels or fault == MOVED),
         predecessor=predecessor,

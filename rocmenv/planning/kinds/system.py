@@ -6,9 +6,11 @@ from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
 from rocmenv.errors import RefusedError
 from rocmenv.formats.record import Environment
+from rocmenv.planning.apt.archive import archive_files
 from rocmenv.planning.apt.ownership import disown_step, holds_anything, is_satisfied
 from rocmenv.planning.apt.packages import USECASES, names_for
-from rocmenv.planning.apt.sources import package_set
+from rocmenv.planning.apt.vendor import release_packages
+from rocmenv.planning.kinds.base import HostKind, require_release
 from rocmenv.planning.kinds.outdated import is_for_hosts, lost_packages, why_unpackaged
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
@@ -16,49 +18,51 @@ from rocmenv.planning.rules import coexistence
 from rocmenv.planning.steps import InstallPackages, PackageSet, RemovePackages, owner_of
 
 
-def offered(release: Release) -> bool:
-    return any(is_for_hosts(release, system) for system in release.systems)
+class SystemKind(HostKind):
+    name = "system"
+    uses_host_apt = True
 
+    def offered(self, release: Release) -> bool:
+        return any(is_for_hosts(release, system) for system in release.systems)
 
-def obstacle(release: Release, context: Context) -> str | None:
-    if not is_for_hosts(release, context.system.name):
-        return f"it has no packages for {context.machine.system.name}"
-    if context.machine.probed.privilege == "none":
-        return "it needs root, and you have no sudo"
-    return coexistence.host_obstacle(release, context)
+    def obstacle(self, release: Release, context: Context) -> str | None:
+        if not is_for_hosts(release, context.system.name):
+            return f"it has no packages for {context.machine.system.name}"
+        if context.machine.probed.privilege == "none":
+            return "it needs root, and you have no sudo"
+        neighbours = [each for each in context.machine.environments if each.kind == self.name and not each.bare]
+        return coexistence.host_obstacle(release, neighbours, context)
 
+    def describe(self, draft: Environment, release: Release, context: Context) -> Environment:
+        packages = names_for(release.packages, draft.usecase, draft.build_targets) + coexistence.host_packages(
+            release, context
+        )
+        return msgspec.structs.replace(draft, scope="machine", packages=tuple(dict.fromkeys(packages)))
 
-def describe(draft: Environment, release: Release, context: Context) -> Environment:
-    packages = names_for(release.packages, draft.usecase, draft.build_targets) + coexistence.host_packages(
-        release, context
-    )
-    return msgspec.structs.replace(draft, scope="machine", packages=tuple(dict.fromkeys(packages)))
+    def install(self, environment: Environment, context: Context) -> Contribution:
+        release = require_release(environment, context)
+        wanted, notes = _wanted(environment, release, context)
+        if environment in context.machine.environments and is_satisfied(wanted, context.machine):
+            return Contribution(notes=notes)
+        step = InstallPackages(
+            summary=f"Install {', '.join(wanted.names)}",
+            reason=f"the {environment.usecase} set of ROCm {release.rocm}, for {environment.name}",
+            size=_size_to_go(environment, release, context),
+            lands_in="opt" if release.prefix.startswith("/opt") else "usr",
+            owner=owner_of(environment),
+            package_set=wanted,
+        )
+        return Contribution(steps=(step,), notes=notes)
 
-
-def install(environment: Environment, release: Release, context: Context) -> Contribution:
-    wanted, notes = _wanted(environment, release, context)
-    if environment in context.machine.environments and is_satisfied(wanted, context.machine):
-        return Contribution(notes=notes)
-    step = InstallPackages(
-        summary=f"Install {', '.join(wanted.names)}",
-        reason=f"the {environment.usecase} set of ROCm {release.rocm}, for {environment.name}",
-        size=_size_to_go(environment, release, context),
-        lands_in="opt" if release.prefix.startswith("/opt") else "usr",
-        owner=owner_of(environment),
-        package_set=wanted,
-    )
-    return Contribution(steps=(step,), notes=notes)
-
-
-def remove(environment: Environment, context: Context) -> Contribution:
-    owner = owner_of(environment)
-    if any(other.kind == environment.kind and owner_of(other) == owner for other in context.machine.environments):
-        return Contribution()
-    successors = (each for each in context.machine.environments if each.name == environment.name)
-    is_outdated = environment.channel == "distro" and why_unpackaged(environment, context)
-    if is_outdated and any((each.kind, each.channel) == ("system", "distro") for each in successors):
-        return _hand_over(environment, context)
-    return disown_step(owner, f"only {environment.name} needed them", context.machine)
+    def remove(self, environment: Environment, context: Context) -> Contribution:
+        owner = owner_of(environment)
+        if any(other.kind == environment.kind and owner_of(other) == owner for other in context.machine.environments):
+            return Contribution()
+        successors = (each for each in context.machine.environments if each.name == environment.name)
+        is_outdated = environment.channel == "distro" and why_unpackaged(environment, context)
+        if is_outdated and any((each.kind, each.channel) == (self.name, "distro") for each in successors):
+            return _hand_over(environment, context)
+        return disown_step(owner, f"only {environment.name} needed them", context.machine)
 
 
 def _hand_over(environment: Environment, context: Context) -> Contribution:
@@ -81,12 +85,22 @@ def _wanted(environment: Environment, release: Release, context: Context) -> tup
             raise RefusedError("no-route", f"{message}, so {', '.join(lost)} cannot be installed", hint)
         note = Note("environment-outdated", "warning", f"{message}; to move on: rocmenv upgrade {environment.name}")
         return PackageSet(packages=environment.packages + environment.extra_packages), (note,)
-    wanted = package_set(environment, release, context.system, context)
+    wanted = _package_set(environment, release, context)
     namesakes = (each for each in context.machine.environments if each.name == environment.name)
     if release.channel == "distro" and any(why_unpackaged(each, context) for each in namesakes):
         # The names are the same in both suites, and the upgrade may have kept some back.
         wanted = msgspec.structs.replace(wanted, upgrade=wanted.names)
     return wanted, ()
+
+
+def _package_set(environment: Environment, release: Release, context: Context) -> PackageSet:
+    """The packages, with the vendor's source or the component of the distribution's archive that holds them."""
+    packages = environment.packages + environment.extra_packages
+    repository = release.systems[context.system.name]
+    if repository.url or context.machine.apt.archive is None:
+        return release_packages(packages, release, context.system, context, on_host=True)
+    files = archive_files(context, suite=None, component=repository.component, wanted=packages)
+    return PackageSet(packages=packages, files=files)
 
 
 def _size_to_go(environment: Environment, release: Release, context: Context) -> Size | None:

@@ -6,50 +6,82 @@ from rocmenv.catalog.releases import Release, Wheels
 from rocmenv.formats.record import Environment
 from rocmenv.planning.apt.ownership import disown_step, machine_journal
 from rocmenv.planning.apt.packages import mirrored, names_for
+from rocmenv.planning.kinds.base import HostKind, require_release, store_of
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.coexistence import host_packages
 from rocmenv.planning.rules.restrictions import why_no_apt
 from rocmenv.planning.steps import InstallPackages, InstallWheels, PackageSet, RemoveWheels, owner_of
+from rocmenv.planning.workloads.placement import Layout
 
 # A link to ROCm's tree, whose own place depends on the Python version and on the wheels.
 TREE_LINK = "rocm"
 # What a user's wheels take from apt is the machine's, and stays with the host layer.
 HOST_OWNER = "host:wheels"
-# For a capture that does not say where its user's store is.
-UNKNOWN_STORE = "~/.local/share/rocmenv"
 
 
-def offered(release: Release) -> bool:
-    return release.wheels is not None
+class VenvKind(HostKind):
+    name = "venv"
+    suits_wheels = True
 
+    def offered(self, release: Release) -> bool:
+        return release.wheels is not None
 
-def obstacle(release: Release, context: Context) -> str | None:
-    return "--package names apt packages, which it cannot hold" if context.request.extra_packages else None
+    def obstacle(self, release: Release, context: Context) -> str | None:
+        return "--package names apt packages, which it cannot hold" if context.request.extra_packages else None
 
+    def describe(self, draft: Environment, release: Release, context: Context) -> Environment:
+        wheels = _wheels(release)
+        venv = _path_of(draft, store_of(draft, context))
+        extras = ",".join(names_for(wheels.extras, draft.usecase, draft.build_targets))
+        return msgspec.structs.replace(
+            draft,
+            prefix=f"{venv}/{TREE_LINK}",
+            packages=(f"{wheels.project}[{extras}]=={release.rocm}",),
+            variables={**draft.variables, "VIRTUAL_ENV": venv, "PATH": f"{venv}/bin"},
+        )
 
-def describe(draft: Environment, release: Release, context: Context) -> Environment:
-    wheels = _wheels(release)
-    venv = path_of(draft, context.machine.probed.stores.get(draft.scope, UNKNOWN_STORE))
-    extras = ",".join(names_for(wheels.extras, draft.usecase, draft.build_targets))
-    return msgspec.structs.replace(
-        draft,
-        prefix=f"{venv}/{TREE_LINK}",
-        packages=(f"{wheels.project}[{extras}]=={release.rocm}",),
-        variables={**draft.variables, "VIRTUAL_ENV": venv, "PATH": f"{venv}/bin"},
-    )
+    def install(self, environment: Environment, context: Context) -> Contribution:
+        release = require_release(environment, context)
+        if (
+            environment in context.machine.environments
+            and environment.prefix not in context.machine.probed.missing_prefixes
+        ):
+            return Contribution()
+        # The wheels come first: they are the likelier to fail, and then leave nothing behind.
+        wheels = Contribution(steps=(wheels_step(environment, release, context),))
+        return wheels + _from_the_host(environment, release, context)
 
+    def remove(self, environment: Environment, context: Context) -> Contribution:
+        # Not by prefix, which differs once the store has moved with its user's home.
+        venvs = (each for each in context.machine.environments if each.kind == environment.kind and not each.bare)
+        if any((each.scope, _directory(each)) == (environment.scope, _directory(environment)) for each in venvs):
+            return Contribution()
+        step = RemoveWheels(
+            summary=f"Delete the virtual environment of {environment.name}, and any package that you added to it",
+            reason="nothing else uses it",
+            scope=environment.scope,
+            deletes=(_path_of(environment, store_of(environment, context)),),
+            directory=_directory(environment),
+        )
+        parts = Contribution(steps=(step,))
+        if environment.scope == "machine":
+            parts += disown_step(_owner(environment), f"only {environment.name} needed them", context.machine)
+        return parts
 
-def install(environment: Environment, release: Release, context: Context) -> Contribution:
-    if (
-        environment in context.machine.environments
-        and environment.prefix not in context.machine.probed.missing_prefixes
-    ):
-        return Contribution()
-    # The wheels come first: they are the likelier to fail, and then leave nothing behind.
-    return Contribution(steps=(wheels_step(environment, release, context),)) + _from_the_host(
-        environment, release, context
-    )
+    def layout(self, environment: Environment, store: str) -> Layout:
+        """Workloads share ROCm's virtual environment."""
+        return super().layout(environment, store)._replace(venv=environment.prefix.rpartition("/")[0])
+
+    def vendor_source(self, release: Release, host_system: str | None) -> Wheels | None:
+        return release.wheels
+
+    def directories(self, environment: Environment, store: str) -> list[str]:
+        return [_path_of(environment, store), *super().directories(environment, store)]
+
+    def apt_packages(self, environment: Environment, context: Context) -> tuple[str, ...]:
+        release = context.catalog.releases.get(environment.release)
+        return _packages_from_host(release, context) if release else ()
 
 
 def wheels_step(environment: Environment, release: Release, context: Context) -> InstallWheels:
@@ -68,38 +100,20 @@ def wheels_step(environment: Environment, release: Release, context: Context) ->
     )
 
 
-def remove(environment: Environment, context: Context) -> Contribution:
-    # Not by prefix, which differs once the store has moved with its user's home.
-    venvs = (each for each in context.machine.environments if each.kind == environment.kind and not each.bare)
-    if any((each.scope, _directory(each)) == (environment.scope, _directory(environment)) for each in venvs):
-        return Contribution()
-    step = RemoveWheels(
-        summary=f"Delete the virtual environment of {environment.name}, and any package that you added to it",
-        reason="nothing else uses it",
-        scope=environment.scope,
-        deletes=(path_of(environment, context.machine.probed.stores.get(environment.scope, UNKNOWN_STORE)),),
-        directory=_directory(environment),
-    )
-    parts = Contribution(steps=(step,))
-    if environment.scope == "machine":
-        parts += disown_step(_owner(environment), f"only {environment.name} needed them", context.machine)
-    return parts
-
-
-def path_of(environment: Environment, store: str) -> str:
+def _path_of(environment: Environment, store: str) -> str:
     return f"{store}/venvs/{_directory(environment)}"
 
 
-def packages_from_host(release: Release, context: Context) -> tuple[str, ...]:
+def _packages_from_host(release: Release, context: Context) -> tuple[str, ...]:
     return _wheels(release).host_packages + host_packages(release, context)
 
 
 def _from_the_host(environment: Environment, release: Release, context: Context) -> Contribution:
     """What no wheel holds, such as the C++ headers. Whoever asked for a `venv` is not asked for root."""
-    needed = packages_from_host(release, context)
+    needed = _packages_from_host(release, context)
     missing = tuple(name for name in needed if not context.machine.apt.installed(name))
     is_own = environment.scope == "user"
-    may_ask = context.machine.probed.privilege != "none" and not (is_own and context.request.kind == "venv")
+    may_ask = context.machine.probed.privilege != "none" and not (is_own and context.request.kind == VenvKind.name)
     no_apt = why_no_apt(context)
     if may_ask and context.request.host and not no_apt:
         step = InstallPackages(

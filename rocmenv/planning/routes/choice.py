@@ -10,26 +10,25 @@ from rocmenv.environments.activate import OVERRIDE
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.planning.apt.packages import USECASES
-from rocmenv.planning.kinds.bare import release_for
-from rocmenv.planning.kinds.registry import KINDS
+from rocmenv.planning.kinds.base import store_of
+from rocmenv.planning.kinds.registry import kind_of, layout_of
 from rocmenv.planning.plan import Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.fallbacks import lesser_route_notes, substitute_refusal
 from rocmenv.planning.routes.ranking import (
     Route,
     best_route,
+    continuing_route,
     kernel_faults,
     release_label,
     requested_releases,
     requested_routes,
 )
 from rocmenv.planning.routes.refusal import workload_refusal
-from rocmenv.planning.routes.succession import continuing_route
+from rocmenv.planning.routes.variants import build_of
 from rocmenv.planning.rules.coexistence import wsl_notes
 from rocmenv.planning.rules.support import newest, target_support
-from rocmenv.planning.workloads.changes import store_of
 from rocmenv.planning.workloads.placement import with_workload_variables
-from rocmenv.planning.workloads.variants import build_of
 from rocmenv.versions import parse_version
 
 DEFAULT_USECASE: Usecase = "math"
@@ -92,13 +91,8 @@ def describe(route: Route, name: str, earlier: Environment | None, context: Cont
         builds=builds,
         bare=route.bare,
     )
-    if route.bare and route.kind != "container":
-        scope = "machine" if route.kind == "system" else draft.scope
-        variables = {OVERRIDE: route.override} if route.override else {}
-        environment = msgspec.structs.replace(draft, scope=scope, prefix="", variables=variables, disk_mb=None)
-    else:
-        environment = KINDS[route.kind].describe(draft, release_for(draft, release), context)
-    return with_workload_variables(environment, store_of(environment, context))
+    environment = kind_of(route).describe(draft, release, context)
+    return with_workload_variables(environment, layout_of(environment, store_of(environment, context)))
 
 
 def route_notes(route: Route, context: Context) -> tuple[Note, ...]:
@@ -238,7 +232,7 @@ def _why_not_better(chosen: Route, routes: tuple[Route, ...], targets: tuple[Tar
     passed: dict[tuple[str, bool], Route] = {}
     for route in routes[: routes.index(chosen)]:
         # That another system's packages do not install on this host is no news.
-        if route.kind != "system" or route.release.channel == "amd" or route.release == chosen.release:
+        if not kind_of(route).uses_host_apt or route.release.channel == "amd" or route.release == chosen.release:
             passed.setdefault((route.release.channel, route.release == chosen.release), route)
     notes = [Note("route-passed-over", "info", f"not {route.label}: {route.obstacle}") for route in passed.values()]
     notes += [

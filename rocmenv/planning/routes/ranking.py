@@ -1,20 +1,21 @@
 """The routes that could serve some cards here, best first."""
 
+import msgspec
+
 from rocmenv.catalog.base import KindName
 from rocmenv.catalog.gpus import Target
 from rocmenv.catalog.releases import Release
 from rocmenv.formats.record import Environment, Evidence
-from rocmenv.planning.apt import vendor
-from rocmenv.planning.kinds.bare import bare_places, bare_release
-from rocmenv.planning.kinds.registry import KINDS
+from rocmenv.planning.kinds.outdated import is_for_hosts, lost_packages, why_unpackaged
+from rocmenv.planning.kinds.registry import IMAGE_KIND, KINDS, bare_candidates, kind_of
 from rocmenv.planning.plan import Note
 from rocmenv.planning.request import Context
+from rocmenv.planning.routes.variants import Candidate, ChosenVariant, pick
 from rocmenv.planning.rules.cards import present_cards
 from rocmenv.planning.rules.restrictions import is_served, why_no_apt, why_no_offers
 from rocmenv.planning.rules.suitability import release_notes
 from rocmenv.planning.rules.support import TargetSupport, joint_support, matching_releases
-from rocmenv.planning.workloads.specs import WorkloadSpec, read_wishes
-from rocmenv.planning.workloads.variants import Candidate, ChosenVariant, pick
+from rocmenv.planning.workloads.specs import WorkloadSpec, keeping_workloads, read_wishes, unmet_wishes
 from rocmenv.versions import parse_version
 
 
@@ -69,7 +70,9 @@ def rank_routes(
     """Those that cannot hold every wish are left out."""
     places = [(release, name, False) for release in releases for name, kind in KINDS.items() if kind.offered(release)]
     if wishes:
-        places += [(*each, True) for each in bare_places(wishes, context) if _may_be_bare(each[0], releases, context)]
+        places += [
+            (*each, True) for each in bare_candidates(wishes, context) if _may_be_bare(each[0], releases, context)
+        ]
     if lock := context.request.lock:
         places = [(release, kind, bare) for release, kind, bare in places if bare == lock.bare]
     routes = filter(None, (_route(*place, targets, wishes, context) for place in places))
@@ -79,13 +82,23 @@ def rank_routes(
 def recorded_route(record: Environment, wishes: tuple[WorkloadSpec, ...], context: Context) -> Route | None:
     """The route that an environment took, if the profiles still have it and it can hold these as well."""
     catalog = context.catalog
-    release = bare_release(record, context) if record.bare else catalog.releases.get(record.release)
+    release = kind_of(record).recorded_release(record, context)
     if release is None or not set(record.targets) <= catalog.targets.keys():
-        return None
-    if not (record.bare or KINDS[record.kind].offered(release)):
         return None
     targets = tuple(catalog.targets[name] for name in record.targets)
     return _route(release, record.kind, record.bare, targets, wishes, context)
+
+
+def continuing_route(record: Environment, context: Context) -> Route | None:
+    """The recorded route, unless a distribution upgrade has closed it and another is open."""
+    recorded = recorded_route(record, unmet_wishes(record, context), context)
+    if recorded is None or not why_unpackaged(record, context):
+        return recorded
+    asked = read_wishes(context.request.workloads, context.catalog)
+    kept = read_wishes(keeping_workloads(record, context).request.workloads, context.catalog)
+    wishes = tuple({wish.workload.name: wish for wish in (*kept, *asked)}.values())
+    routes = (recorded_route(each, wishes, context) for each in _successors(record, context))
+    return next((route for route in routes if route and not route.obstacle), recorded)
 
 
 def kernel_faults(release: Release, targets: tuple[Target, ...], context: Context) -> tuple[Note, ...]:
@@ -129,6 +142,23 @@ def _route(
     )
 
 
+def _successors(record: Environment, context: Context) -> list[Environment]:
+    """The distribution's ROCm follows the system, whose packages have replaced it. AMD's keeps its version."""
+    request = context.request
+    if record.channel == "distro":
+        releases = requested_releases(context) if request.release else context.catalog.releases.values()
+        own = (
+            each
+            for each in releases
+            if each.channel == "distro" and is_for_hosts(each, context.machine.system.base or "")
+        )
+        return [msgspec.structs.replace(record, release=each.name) for each in own]
+    release = context.catalog.releases[record.release]
+    if lost_packages(record, context) and release.container_base and request.kind is None:
+        return [msgspec.structs.replace(record, kind=IMAGE_KIND)]
+    return []
+
+
 def _may_be_bare(release: Release, asked: tuple[Release, ...], context: Context) -> bool:
     """Somebody who names a ROCm, or a part of one, gets it."""
     request = context.request
@@ -146,7 +176,7 @@ def _workload_rank(route: Route) -> tuple[int, ...]:
         sum(each.rank for each in route.picks),
         # With no release to tell routes apart, the profile's order does: packages come before a build.
         sum(each.workload.variants.index(each.variant) for each in route.picks) if needs_none else 0,
-        any(variant.install.wheels for variant in variants) and route.kind != "venv",
+        any(variant.install.wheels for variant in variants) and not kind_of(route).suits_wheels,
     )
 
 
@@ -164,7 +194,7 @@ def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[
         preferred.index(release.name) if release.name in preferred else len(preferred),
         from_distribution,
         # The host's own packages come before an image of another system's, and a tested image before one that is not.
-        from_distribution and route.kind != "system",
+        from_distribution and not kind_of(route).uses_host_apt,
         from_distribution and release.checked != "installed",
         release.standing == "moving",
         [-number for number in parse_version(release.rocm)],
@@ -173,24 +203,20 @@ def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[
 
 
 def _obstacle(place: Candidate, targets: tuple[Target, ...], context: Context) -> str | None:
-    release, kind = place.release, place.kind
+    release, kind = place.release, kind_of(place)
     if not is_served(context):
         return f"rocmenv does not know {context.machine.system.name}"
-    if kind == "system":
-        if reason := why_no_apt(context) or why_no_offers(context):
-            return reason
-        if place.bare and context.machine.probed.privilege == "none":
-            return "it needs root, and you have no sudo"
-    if (not place.bare or kind == "container") and (reason := KINDS[kind].obstacle(release, context)):
+    if kind.uses_host_apt and (reason := why_no_apt(context) or why_no_offers(context)):
+        return reason
+    if reason := kind.obstacle(release, context):
         return reason
     for note in kernel_faults(release, targets, context):
         if note.severity == "error":
             return note.message
-    # Only a container keeps a card from the runtime altogether.
-    for card in present_cards(context.machine, context.catalog) if kind != "container" else ():
+    for card in () if kind.hides_other_cards else present_cards(context.machine, context.catalog):
         if card.target.name in release.poisoned_by:
             return f"the {card.target.name} card in this machine would stop this runtime for every GPU"
-    return vendor.source_obstacle(release, kind, context)
+    return kind.source_obstacle(release, context)
 
 
 def _evidence(release: Release, services: tuple[TargetSupport, ...], context: Context) -> Evidence:

@@ -1,7 +1,7 @@
 """What a release in the host's own directories can live beside, and what it needs of the host."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from rocmenv.catalog.releases import Release
@@ -13,9 +13,11 @@ from rocmenv.versions import parse_version
 DISTRIBUTION = "the distribution's ROCm"
 
 
-def host_obstacle(release: Release, context: Context) -> str | None:
-    """Why the release's packages must not go on this host. apt would let every one of these mixtures through."""
-    on_host = [each for each in context.machine.environments if each.kind == "system" and not each.bare]
+def host_obstacle(release: Release, on_host: Sequence[Environment], context: Context) -> str | None:
+    """Why the release's packages must not go on this host.
+
+    `on_host` are the environments whose ROCm is in the host's own directories. apt would let every mixture through.
+    """
     for environment in on_host:
         if _line_of(environment, context) != _line(release):
             return f"it would clash with {environment.name} in {environment.prefix}, {_why(release, environment)}"

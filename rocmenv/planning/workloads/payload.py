@@ -11,21 +11,20 @@ from rocmenv import installer
 from rocmenv.environments.variables import PLATFORM, variables_of
 from rocmenv.formats.record import CONSTRAINTS, Environment
 from rocmenv.planning.apt.packages import mirrored
-from rocmenv.planning.workloads.placement import has_recipes, paths_of, placed_builds, root_of, venv_of
+from rocmenv.planning.workloads.placement import IN_IMAGE, Layout, has_recipes, paths_of, placed_builds
 
 ADDRESS_FIELDS = ("url", "checksums", "index", "extra_index", "find_links")
 PLAN_FILE = "workloads.json"
 
 
-def installer_plan(environment: Environment, store: str, mirror: str | None) -> dict[str, Any]:
+def installer_plan(environment: Environment, layout: Layout, mirror: str | None) -> dict[str, Any]:
     lock = environment.details.get("lock") or {}
     variables = variables_of(msgspec.to_builtins(environment))
-    if not store:
+    if layout == IN_IMAGE:
         # An image holds no CUDA, and its contents are known by a hash of this plan.
         variables.pop(PLATFORM, None)
     return {
-        "root": root_of(environment, store),
-        "venv": venv_of(environment, store),
+        **layout._asdict(),
         "constraints": CONSTRAINTS,
         "mirror": mirror,
         "uv": [],
@@ -34,10 +33,10 @@ def installer_plan(environment: Environment, store: str, mirror: str | None) -> 
         "workloads": [
             {
                 "name": name,
-                "home": paths_of(name, environment, store)["home"],
+                "home": paths_of(name, environment, layout).home,
                 "recipe": _behind(mirror, msgspec.to_builtins(build.recipe)),
             }
-            for name, build in placed_builds(environment, store).items()
+            for name, build in placed_builds(environment, layout).items()
         ],
     }
 
@@ -46,7 +45,7 @@ def image_files(environment: Environment, mirror: str | None) -> dict[str, str]:
     """What an image's build needs beyond apt. Nothing, for workloads that are packages."""
     if not has_recipes(environment):
         return {}
-    return {**installer_files(), PLAN_FILE: json.dumps(installer_plan(environment, "", mirror), indent=1) + "\n"}
+    return {**installer_files(), PLAN_FILE: json.dumps(installer_plan(environment, IN_IMAGE, mirror), indent=1) + "\n"}
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """Where an environment's workloads are, and the variables that lead to them."""
 
+from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
@@ -10,35 +11,47 @@ from rocmenv.formats.lock import fingerprint
 from rocmenv.formats.record import CONSTRAINTS, Build, Environment, without_unset
 from rocmenv.planning.workloads.placeholders import filled
 
-IN_IMAGE = "/opt/workloads"
+
+class Layout(NamedTuple):
+    """Where an environment's workloads live. Its kind decides that."""
+
+    # The directory that holds one directory for each workload.
+    root: str
+    # The virtual environment that their wheels go into.
+    venv: str
+
+    @classmethod
+    def under(cls, root: str) -> "Layout":
+        """The layout of workloads that have a virtual environment of their own."""
+        return cls(root, f"{root}/python")
+
+    @property
+    def shares_venv(self) -> bool:
+        """Whether the virtual environment is ROCm's, which stays when the workloads go."""
+        return self != self.under(self.root)
 
 
-def root_of(environment: Environment, store: str) -> str:
-    """A successor is built beside it, so the old one works until the new one is whole."""
-    if environment.kind == "container":
-        return IN_IMAGE
-    return f"{store}/workloads/{environment.name}-{environment.release}-{environment.kind}"
+class Paths(NamedTuple):
+    """The values of the placeholders that stand for a workload's paths."""
+
+    home: str
+    venv: str
+    prefix: str
 
 
-def venv_of(environment: Environment, store: str) -> str:
-    """Workloads share ROCm's own virtual environment where there is one."""
-    if environment.kind == "venv" and not environment.bare:
-        return environment.prefix.rpartition("/")[0]
-    return f"{root_of(environment, store)}/python"
+IN_IMAGE = Layout.under("/opt/workloads")
 
 
-def paths_of(name: str, environment: Environment, store: str) -> dict[str, str]:
-    """The values of {home}, {venv} and {prefix}. Another recipe gets another directory."""
+def paths_of(name: str, environment: Environment, layout: Layout) -> Paths:
+    """The paths of one workload. Another recipe gets another directory."""
     version = fingerprint(without_unset(environment.builds[name].recipe))[:8]
-    return {
-        "home": f"{root_of(environment, store)}/{name}-{version}",
-        "venv": venv_of(environment, store),
-        "prefix": environment.prefix,
-    }
+    return Paths(f"{layout.root}/{name}-{version}", layout.venv, environment.prefix)
 
 
-def placed_builds(environment: Environment, store: str) -> dict[str, Build]:
-    return {name: filled(build, paths_of(name, environment, store)) for name, build in environment.builds.items()}
+def placed_builds(environment: Environment, layout: Layout) -> dict[str, Build]:
+    """The environment's builds, with their paths filled in."""
+    builds = environment.builds.items()
+    return {name: filled(build, paths_of(name, environment, layout)._asdict()) for name, build in builds}
 
 
 def has_recipes(environment: Environment) -> bool:
@@ -49,13 +62,13 @@ def has_wheels(environment: Environment) -> bool:
     return any(build.recipe.wheels for build in environment.builds.values())
 
 
-def with_workload_variables(environment: Environment, store: str) -> Environment:
+def with_workload_variables(environment: Environment, layout: Layout) -> Environment:
     variables = dict(environment.variables)
-    additions = [_guard_variables(venv_of(environment, store))] if has_wheels(environment) else []
-    for name, build in placed_builds(environment, store).items():
+    additions = [_guard_variables(layout.venv)] if has_wheels(environment) else []
+    for name, build in placed_builds(environment, layout).items():
         recipe = build.recipe
         if recipe.launchers or recipe.archives or (recipe.source and recipe.source.cmake):
-            additions.append({"PATH": f"{paths_of(name, environment, store)['home']}/bin"})
+            additions.append({"PATH": f"{paths_of(name, environment, layout).home}/bin"})
         additions.append(build.variables)
     for name, value in (pair for addition in additions for pair in addition.items()):
         if name in SEARCH_PATHS and name in variables:

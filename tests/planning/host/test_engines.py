@@ -2,8 +2,7 @@
 
 import pytest
 
-from rocmenv.planning.host.engines import ANY_ENGINE, OWNER, TREES_OWNER, USUAL_RUNTIME
-from rocmenv.planning.kinds.container import remove_setting
+from rocmenv.planning.host.engines import ANY_ENGINE, OWNER, TREES_OWNER, USUAL_RUNTIME, remove_setting
 from rocmenv.planning.steps import BuildImage, DeviceAcl, UnpackImage
 from tests.machines import MachineFiles
 from tests.planning.plans import USER, context, install, notes, packages, refusal, steps_of

@@ -7,21 +7,18 @@ from rocmenv.catalog.recipes import Recipe
 from rocmenv.formats.record import Build, Environment
 from rocmenv.planning.apt.archive import archive_files
 from rocmenv.planning.apt.ownership import disown_step, machine_journal
-from rocmenv.planning.kinds.venv import UNKNOWN_STORE
+from rocmenv.planning.kinds.base import store_of
+from rocmenv.planning.kinds.registry import kind_of, layout_of
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages, PackageSet, SetWorkloads, owner_of
 from rocmenv.planning.workloads.payload import installer_files, installer_plan
-from rocmenv.planning.workloads.placement import has_recipes, has_wheels, paths_of, root_of
-
-
-def store_of(environment: Environment, context: Context) -> str:
-    return context.machine.probed.stores.get(environment.scope, UNKNOWN_STORE)
+from rocmenv.planning.workloads.placement import Layout, has_recipes, has_wheels, paths_of
 
 
 def add_workloads(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
     """What must be there before the record changes."""
-    if environment.kind == "container":
+    if not kind_of(environment).workloads_on_host:
         return Contribution()
     before = earlier.builds if earlier and _same_root(environment, earlier, context) else {}
     new = {name: build for name, build in environment.builds.items() if before.get(name) != build}
@@ -35,7 +32,12 @@ def add_workloads(environment: Environment, earlier: Environment | None, context
     if fetched or gone:
         deeds = [_deed(name, build) for name, build in fetched.items()]
         deeds += [f"remove the earlier {name}" if name in new else f"remove {name}" for name in gone]
-        if earlier and has_wheels(earlier) and not has_wheels(environment) and (earlier.bare or earlier.kind != "venv"):
+        if (
+            earlier
+            and has_wheels(earlier)
+            and not has_wheels(environment)
+            and not _layout(earlier, context).shares_venv
+        ):
             deeds.append("delete the virtual environment, with any package that you added to it")
         summary = "; ".join(deeds)
         size = Size(sum(each.download_mb for each in fetched.values()), sum(each.disk_mb for each in fetched.values()))
@@ -50,7 +52,7 @@ def add_workloads(environment: Environment, earlier: Environment | None, context
 
 def drop_workloads(earlier: Environment, successor: Environment | None, context: Context) -> Contribution:
     """What goes once the record has changed, or before it is forgotten."""
-    if earlier.kind == "container":
+    if not kind_of(earlier).workloads_on_host:
         return Contribution()
     parts = Contribution()
     if has_recipes(earlier) and not (successor and _same_root(successor, earlier, context)):
@@ -69,7 +71,7 @@ def drop_workloads(earlier: Environment, successor: Environment | None, context:
 
 def restore_workloads(environment: Environment, context: Context) -> Contribution:
     """Puts back guarded wheels that something has replaced, and any workload whose files are gone."""
-    if environment.kind == "container" or not has_recipes(environment):
+    if not kind_of(environment).workloads_on_host or not has_recipes(environment):
         return Contribution()
     summary = f"Restore the ROCm builds of {', '.join(environment.workloads)}"
     return Contribution(steps=(_set_step(environment, summary, f"as {environment.name} was installed", context),))
@@ -81,7 +83,7 @@ def _set_step(environment: Environment, summary: str, reason: str, context: Cont
         reason=reason,
         scope=environment.scope,
         lands_in="store",
-        plan=installer_plan(environment, store_of(environment, context), context.request.mirror),
+        plan=installer_plan(environment, _layout(environment, context), context.request.mirror),
         installer=installer_files(),
     )
 
@@ -90,10 +92,10 @@ def _directories(names: list[str], environment: Environment, context: Context) -
     """Where these workloads have their files."""
     found = []
     for name in names:
-        paths = paths_of(name, environment, store_of(environment, context))
-        found.append(paths["home"])
+        paths = paths_of(name, environment, _layout(environment, context))
+        found.append(paths.home)
         if environment.builds[name].recipe.wheels:
-            found.append(paths["venv"])
+            found.append(paths.venv)
     return tuple(found)
 
 
@@ -127,7 +129,11 @@ def _owner(name: str, environment: Environment, context: Context) -> str:
 
 
 def _same_root(environment: Environment, other: Environment, context: Context) -> bool:
-    return root_of(environment, store_of(environment, context)) == root_of(other, store_of(other, context))
+    return _layout(environment, context).root == _layout(other, context).root
+
+
+def _layout(environment: Environment, context: Context) -> Layout:
+    return layout_of(environment, store_of(environment, context))
 
 
 def _deed(name: str, build: Build) -> str:

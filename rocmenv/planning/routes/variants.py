@@ -10,6 +10,7 @@ from rocmenv.catalog.releases import Release
 from rocmenv.catalog.workloads import Variant, Workload
 from rocmenv.formats.record import Build
 from rocmenv.planning.apt import vendor
+from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.restrictions import why_no_apt
 from rocmenv.planning.rules.support import TargetSupport
@@ -98,7 +99,7 @@ def _suits(variant: Variant, place: Candidate) -> bool:
         return True
     if variant.rocm == "brings":
         # Only a virtual environment shares its ROCm with the workload. Anywhere else that would be a second copy.
-        return bool(release.rocm) and (place.bare or place.kind == "venv")
+        return bool(release.rocm) and (place.bare or kind_of(place).suits_wheels)
     return (
         not place.bare
         and not (release.lacks and variant.usecase in ("math", "full"))
@@ -112,7 +113,7 @@ def _code_run(service: TargetSupport, variant: Variant) -> str:
 
 
 def _suits_system(variant: Variant, place: Candidate, context: Context) -> bool:
-    name = place.release.container_base if place.kind == "container" else context.machine.system.base
+    name = kind_of(place).base_system(place.release, context.machine.system.base)
     system = context.catalog.systems.get(name or "")
     if variant.systems and name not in variant.systems:
         return False
@@ -121,7 +122,7 @@ def _suits_system(variant: Variant, place: Candidate, context: Context) -> bool:
 
 def _obstacle(variant: Variant, place: Candidate, context: Context) -> str | None:
     no_sudo = "you have no sudo" if context.machine.probed.privilege == "none" else None
-    if place.kind != "container" and (reason := why_no_apt(context) or no_sudo):
+    if kind_of(place).workloads_on_host and (reason := why_no_apt(context) or no_sudo):
         missing = [name for name in build_of(variant, place).packages if not context.machine.apt.installed(name)]
         if missing:
             return f"it needs {', '.join(missing)} on the host, and {reason}"
