@@ -149,10 +149,28 @@ def test_an_edit_of_a_file_under_ucf_is_found(module_util, database, native, tmp
 
 def test_a_removal_is_refused_once_its_plan_is_out_of_date(playbook_module, module_util, database, native):
     database(native)
-    step = {"owner": "host:firmware", "remove": ["libx"], "restore": [], "release": True, "versions": {"libx": "0.9"}}
+    step = {"owner": "host:firmware", "remove": ["libx"], "versions": {"libx": "0.9"}}
+    step = module_util("defaults").DEFAULTS["remove_packages"] | step
 
     with (
         mock.patch.object(module_util("apt"), "ready_packages", return_value=module_util("dpkg").read_packages()),
         pytest.raises(module_util("step").StepError, match="libx was updated to 1"),
     ):
         playbook_module("remove_packages").apply(step, mock.Mock(data={"packages": {}}), False)
+
+
+def test_a_driver_that_does_not_build_is_dropped_from_the_journal(playbook_module, module_util, database, tmp_path):
+    database("i386")
+    module, owner = playbook_module("build_driver"), "host:driver"
+    run = {"store": str(tmp_path / "store"), "id": "1", "action": "install", "title": "install"}
+    journal = module_util("journal").JournalFile(run, read_only=True)
+    journal.data["packages"]["amdgpu-dkms"] = {"added": True, "automatic": False, "owners": [owner]}
+
+    with (
+        mock.patch.multiple(module_util("apt"), ready_packages=mock.Mock(), automatic_packages=set),
+        mock.patch.object(module, "_status", return_value=""),
+        pytest.raises(module.StepError, match="so the driver was taken back"),
+    ):
+        module.apply({"owner": owner, "module": "amdgpu", "kernels": ["6.1"], "take_back": True}, journal, False)
+
+    assert journal.data["packages"] == {}

@@ -16,7 +16,7 @@ def step(module_util, tmp_path):
     def put(files):
         run = {"id": str(next(numbers)), "action": "install", "store": str(tmp_path / "store")}
         earlier = os.umask(0o022)
-        with module_util("journal").Journal({**run, "title": run["id"]}, read_only=False) as journal:
+        with module_util("journal").JournalFile({**run, "title": run["id"]}, read_only=False) as journal:
             module_util("edits").adopt_undigested(journal)
             journal.save()
             module_util("files").put_files(journal, OWNER, {str(path): text for path, text in files.items()})

@@ -8,6 +8,7 @@ import stat
 import msgspec
 import pytest
 
+from rocmenv.formats import journal as read_types
 from rocmenv.formats.journal import Journal
 from rocmenv.passwords import PRIVATE
 from rocmenv.planning.apt import secrets
@@ -20,13 +21,41 @@ SAMPLE = (CHECKOUT / "tests/formats/1/machine/journal.json").read_text()
 def journal(module_util, tmp_path):
     def opened(run_id="1"):
         run = {"store": str(tmp_path / "store"), "id": run_id, "action": "install", "title": f"run {run_id}"}
-        return module_util("journal").Journal(run, read_only=False)
+        return module_util("journal").JournalFile(run, read_only=False)
 
     return opened
 
 
 def mode(path):
     return stat.S_IMODE(os.stat(path).st_mode)
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "for_modules_alone"),
+    [
+        (
+            "JournalData",
+            "Journal",
+            {"directories", "frozen_alternatives", "earlier_alternatives", "lists_refreshed_by"},
+        ),
+        ("RunEntry", "Run", set()),
+        ("HeldPackage", "HeldPackage", {"had_configuration"}),
+        ("PackageChange", "PackageChange", set()),
+        ("FileChange", "FileChange", set()),
+        ("RecordChange", "RecordChange", set()),
+        ("SetAsideFile", "SetAsideFile", set()),
+    ],
+)
+def test_the_modules_write_the_keys_that_planning_reads(module_util, written, read, for_modules_alone):
+    keys, fields = getattr(module_util("journal_types"), written), msgspec.structs.fields(getattr(read_types, read))
+
+    assert set(keys.__annotations__) == {field.name for field in fields} | for_modules_alone
+    assert keys.__required_keys__ >= {field.name for field in fields if field.required}
+
+
+def test_a_new_run_has_a_place_for_each_kind_of_change(journal, module_util):
+    with journal() as opened:
+        assert {key for key, value in opened.run.items() if value == {}} == set(module_util("journal").CHANGES)
 
 
 def test_planning_and_the_playbooks_agree_on_what_is_secret(module_util):
@@ -97,7 +126,7 @@ def test_a_journal_cut_anywhere_gives_only_whole_entries_and_never_fewer(module_
 
 
 def test_only_what_apts_history_says_we_installed_last_is_adopted(module_util, monkeypatch, tmp_path):
-    salvage, package = module_util("salvage"), module_util("dpkg").Package
+    salvage, package = module_util("salvage"), module_util("dpkg").DpkgPackage
     ours = f"Commandline: {' '.join(module_util('apt').APT_GET)} install x\n"
     older = f"{ours}Install: tool:amd64 (1), again:amd64 (1), lib:amd64 (1:2, automatic), kernel:amd64 (1)\n\n"
     (tmp_path / "history.log.10.gz").write_bytes(gzip.compress(older.encode()))

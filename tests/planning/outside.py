@@ -203,7 +203,7 @@ class LivedIn(Stores):
 
     def _write(self, owner, files, run):
         identity = {"id": run["id"], "action": "", "title": run["id"], "store": str(self.root / "store")}
-        journal = self._util("journal").Journal(identity, read_only=True)
+        journal = self._util("journal").JournalFile(identity, read_only=True)
         journal.data.update(self._file_data)
         self._util("files").put_files(journal, owner, {str(self.real(path)): text for path, text in files.items()})
         self._file_data = journal.data

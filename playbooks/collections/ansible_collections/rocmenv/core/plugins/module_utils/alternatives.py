@@ -9,18 +9,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .journal import Journal
+from .journal import JournalFile
 from .step import attempt, run
 
 
 @contextmanager
-def steady_alternatives(journal: Journal) -> Iterator[None]:
+def steady_alternatives(journal: JournalFile) -> Iterator[None]:
     """Alternatives that we hold in manual mode go back to automatic as soon as that gives the same answer."""
     before = {name: path for name, (_, path) in read_selections().items()}
     try:
         yield
     finally:
-        frozen: list[str] = journal.data.setdefault("frozen_alternatives", [])
+        frozen = journal.data.setdefault("frozen_alternatives", [])
         for name in frozen:
             attempt(["update-alternatives", "--auto", name])
         thawed = set(frozen)

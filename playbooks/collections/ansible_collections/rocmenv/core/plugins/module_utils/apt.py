@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from .apt_lock import attempt_in_turn, in_turn, lost_race, wait_for_locks
-from .dpkg import Package, read_packages, was_interrupted
-from .journal import Journal
+from .dpkg import DpkgPackage, read_packages, was_interrupted
+from .journal import JournalFile
 from .step import StepError, attempt, run
 
 APT_GET = [
@@ -34,7 +34,7 @@ class Transaction(NamedTuple):
     remove: list[str]
 
 
-def ready_packages(journal: Journal, check_mode: bool) -> dict[str, Package]:
+def ready_packages(journal: JournalFile, check_mode: bool) -> dict[str, DpkgPackage]:
     """The package database, once it is free and whole. Only an interruption of our own is repaired."""
     ours = journal.data.get("dpkg_running")
     wait_for_locks()
@@ -104,7 +104,7 @@ def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transa
     return transaction
 
 
-def commit(journal: Journal, arguments: Sequence[str], *, may_remove: Collection[str] = ()) -> None:
+def commit(journal: JournalFile, arguments: Sequence[str], *, may_remove: Collection[str] = ()) -> None:
     """Runs a transaction that was simulated. If dpkg is left unfinished, the journal says that it was our doing."""
     was_running = bool(journal.data.get("dpkg_running"))
 
@@ -128,7 +128,7 @@ def finish_removals() -> None:
         attempt_in_turn(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
 
 
-def damaged_packages(packages: dict[str, Package]) -> list[str]:
+def damaged_packages(packages: dict[str, DpkgPackage]) -> list[str]:
     """A package that was cut off mid-unpack can be configured without complaint, and stay broken."""
     return [name for name, package in packages.items() if package.status[2:] == "R" or package.status[1] == "H"]
 
@@ -154,7 +154,7 @@ def complaint(output: str) -> str:
     return "; ".join(list(dict.fromkeys(lines))[:3])
 
 
-def _note_dpkg_running(journal: Journal, running: bool) -> None:
+def _note_dpkg_running(journal: JournalFile, running: bool) -> None:
     journal.data["dpkg_running"] = running
     journal.save()
 
@@ -163,7 +163,7 @@ def _is_running_kernel(package: str) -> bool:
     return package.removesuffix("-unsigned").endswith("-" + os.uname().release)
 
 
-def _recover(journal: Journal) -> None:
+def _recover(journal: JournalFile) -> None:
     # This fails while dependencies are missing, and still replays dpkg's own journal, which apt insists on.
     attempt_in_turn(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
     finish_removals()

@@ -7,7 +7,7 @@ import hashlib
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, cast
 
 from .step import StepError
 
@@ -34,7 +34,8 @@ def payload(bundle: dict[str, str]) -> Iterator[IO[bytes]]:
     try:
         with zipfile.ZipFile(bundle["path"]) as file, file.open(PAYLOAD) as source:
             hashed = _Hashed(source)
-            yield hashed
+            # tarfile and shutil ask a stream for nothing but `read`.
+            yield cast(IO[bytes], hashed)
             while hashed.read(CHUNK):
                 pass
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import shutil
 
-from .journal import Journal
+from .journal import JournalFile
 from .step import StepError
 
 
-def directory_in(journal: Journal, folder: str, directory: str) -> str:
+def directory_in(journal: JournalFile, folder: str, directory: str) -> str:
     """The name comes from a record, which must not be able to point a deletion anywhere else."""
     if "/" in directory or directory.startswith(".") or not directory:
         raise StepError("foreign-file", f"{directory!r} is no name for a directory in {folder}", refused=True)

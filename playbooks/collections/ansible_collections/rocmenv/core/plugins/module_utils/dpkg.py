@@ -15,7 +15,7 @@ FIELDS = (
 )
 
 
-class Package(NamedTuple):
+class DpkgPackage(NamedTuple):
     # dpkg's three letters: what is wanted, the state, and R where it must be reinstalled.
     status: str
     version: str
@@ -42,7 +42,7 @@ class Package(NamedTuple):
         return self.status[1] in "HUF" or self.status[2:] == "R"
 
 
-def read_packages() -> dict[str, Package]:
+def read_packages() -> dict[str, DpkgPackage]:
     """By name as apt prints it: bare for this machine's architecture, else name:architecture."""
     native = (run(["dpkg", "--print-architecture"], log=False).strip(), "all")
     packages = {}
@@ -51,7 +51,7 @@ def read_packages() -> dict[str, Package]:
             continue
         dpkg_name, architecture, status, version, unpacked_at, depends, recommends, provides = line.split("\t")
         suffix = "" if architecture in native else f":{architecture}"
-        packages[dpkg_name.partition(":")[0] + suffix] = Package(
+        packages[dpkg_name.partition(":")[0] + suffix] = DpkgPackage(
             status=status,
             version=version,
             depends=_groups(depends, suffix),
@@ -64,12 +64,12 @@ def read_packages() -> dict[str, Package]:
     return packages
 
 
-def with_dependencies(roots: Iterable[str], packages: dict[str, Package]) -> set[str]:
+def with_dependencies(roots: Iterable[str], packages: dict[str, DpkgPackage]) -> set[str]:
     """The roots and what they cannot do without."""
     return set(needed_by(roots, packages))
 
 
-def needed_by(roots: Iterable[str], packages: dict[str, Package]) -> dict[str, str]:
+def needed_by(roots: Iterable[str], packages: dict[str, DpkgPackage]) -> dict[str, str]:
     """The same, each with a root that needs it. An alternative that is already in the set is preferred."""
     providers: dict[str, list[str]] = {}
     for name, package in packages.items():
@@ -89,7 +89,7 @@ def needed_by(roots: Iterable[str], packages: dict[str, Package]) -> dict[str, s
     return needed
 
 
-def was_interrupted(packages: dict[str, Package]) -> bool:
+def was_interrupted(packages: dict[str, DpkgPackage]) -> bool:
     pending_updates = any(name.isdigit() for name in os.listdir("/var/lib/dpkg/updates"))
     return pending_updates or any(package.unfinished for package in packages.values())
 

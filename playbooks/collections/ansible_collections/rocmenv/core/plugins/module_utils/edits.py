@@ -6,13 +6,12 @@ import hashlib
 import os
 import shutil
 import stat
-import time
 from collections.abc import Collection
 
-from .journal import Journal, read_text
+from .journal import JournalFile, journal_time, read_text
 
 
-def adopt_undigested(journal: Journal) -> None:
+def adopt_undigested(journal: JournalFile) -> None:
     """Gives digests to the files of a journal that an earlier release wrote. It must come before the first save.
 
     Only the time tells of an edit there: a run had ended when the next began, or when the journal was last saved.
@@ -23,7 +22,7 @@ def adopt_undigested(journal: Journal) -> None:
     runs = journal.data["runs"]
     ends = [run["time"] for run in runs[1:]] + [journal_time(os.stat(saved).st_mtime)]
     spans = {path: (run["time"], end) for run, end in zip(runs, ends, strict=False) for path in run.get("files", ())}
-    digests = journal.data["digests"] = {}
+    digests = journal.data.setdefault("digests", {})
     for path in filter(os.path.isfile, journal.data["files"].keys() & spans.keys()):
         status, (start, end) = os.stat(path), spans[path]
         if start <= end < journal_time(status.st_mtime):
@@ -32,14 +31,14 @@ def adopt_undigested(journal: Journal) -> None:
             digests[path] = [_digest(read_text(path) or "")]
 
 
-def is_edited(journal: Journal, path: str) -> bool:
+def is_edited(journal: JournalFile, path: str) -> bool:
     digests = journal.data.get("digests", {}).get(path)
     if digests is None or not os.path.lexists(path):
         return False
     return not stat.S_ISREG(os.lstat(path).st_mode) or _digest(read_text(path) or "") not in digests
 
 
-def before_writing(journal: Journal, path: str, content: str, *, private: bool = False) -> None:
+def before_writing(journal: JournalFile, path: str, content: str, *, private: bool = False) -> None:
     """Notes what the file is about to hold, and keeps a copy of an edit that this overwrites."""
     present, edited = read_text(path), is_edited(journal, path)
     if edited and present not in (None, content):
@@ -58,7 +57,7 @@ def before_writing(journal: Journal, path: str, content: str, *, private: bool =
         digests[path] = [_digest(content)]
 
 
-def give_up_edited(journal: Journal, going: Collection[str]) -> set[str]:
+def give_up_edited(journal: JournalFile, going: Collection[str]) -> set[str]:
     """Of the files that are to be removed, returns those that stay, and drops them from the journal.
 
     An edited source keeps its key and its pin, without which it would break apt or outrank the distribution.
@@ -74,11 +73,6 @@ def give_up_edited(journal: Journal, going: Collection[str]) -> set[str]:
     for path in staying:
         journal.data["files"].pop(path, None)
     return staying
-
-
-def journal_time(seconds: float) -> str:
-    """As the journal writes a time, which sorts as text."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def _stem(path: str) -> str:

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
-from .journal import Journal
+from .journal import JournalFile
 from .podman import keep_remedies, kept_remedies, remedies_to_try, run_options
 from .podman_storage import prefer_overlay, withdraw_setting
 from .step import StepError, attempt, run
@@ -42,15 +42,14 @@ class Engine:
     @property
     def command(self) -> list[str]:
         driver = self._driver_apart()
-        return self._step["engine"] + (
-            [f"--root={self._apart[driver]}", f"--storage-driver={driver}"] if driver else []
-        )
+        storage = [f"--root={self._apart[driver]}", f"--storage-driver={driver}"] if driver else []
+        return [*self._step["engine"], *storage]
 
     @property
     def installed(self) -> bool:
         return shutil.which(self.name) is not None
 
-    def start(self, journal: Journal) -> list[str]:
+    def start(self, journal: JournalFile) -> list[str]:
         """Fails unless the engine answers. Returns what the user should know about it."""
         if not self.installed:
             raise self.unusable("it is not installed")
@@ -74,7 +73,9 @@ class Engine:
     def copies_images(self) -> bool:
         return "vfs" in self.describe().split()
 
-    def on_working_storage(self, make_image: Callable[[], list[str]], notes: list[str], journal: Journal) -> list[str]:
+    def on_working_storage(
+        self, make_image: Callable[[], list[str]], notes: list[str], journal: JournalFile
+    ) -> list[str]:
         """Calls it, and again on vfs where a user's overlays cannot be mounted.
 
         Returns its notes, after those of `start` for as long as they hold.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from .edits import before_writing, give_up_edited
-from .journal import Journal, read_text, remove_file, write_atomically
+from .journal import JournalFile, read_text, remove_file, write_atomically
 from .secrets import PRIVATE, is_public, is_secret
 from .step import StepError
 
@@ -21,7 +21,7 @@ def differing(files: dict[str, str | None]) -> list[str]:
     return [path for path, content in files.items() if read_text(path) != content]
 
 
-def put_files(journal: Journal, owner: str, files: dict[str, str | None]) -> None:
+def put_files(journal: JournalFile, owner: str, files: dict[str, str | None]) -> None:
     """A content of None gives up the owner's claim, and the file goes with the last claim."""
     for path in files:
         if "rocmenv" not in path or os.path.normpath(path) != path or not os.path.isabs(path):
@@ -50,41 +50,40 @@ def put_files(journal: Journal, owner: str, files: dict[str, str | None]) -> Non
     journal.save()
 
 
-def release_files(journal: Journal, owner: str) -> None:
+def release_files(journal: JournalFile, owner: str) -> None:
     put_files(journal, owner, {path: None for path, owners in journal.data["files"].items() if owner in owners})
 
 
-def hide_earlier_texts(journal: Journal, is_secret_address: Callable[[str], bool]) -> bool:
+def hide_earlier_texts(journal: JournalFile, is_secret_address: Callable[[str], bool]) -> bool:
     """Moves each text with such an address out of the history. Returns whether there was one."""
-    showing = [
-        (run, path, change)
-        for run in journal.data["runs"]
-        for path, change in run.get("files", {}).items()
-        if any(map(is_secret_address, addresses_in(change["before"])))
-    ]
-    for run, path, change in showing:
-        change["before"] = _hidden(journal, run["id"], path, PRIVATE + change["before"].removeprefix(PRIVATE))
-    return bool(showing)
+    found = False
+    for run in journal.data["runs"]:
+        for path, change in run.get("files", {}).items():
+            text = change["before"]
+            if text and any(map(is_secret_address, addresses_in(text))):
+                change["before"] = _hidden(journal, run["id"], path, PRIVATE + text.removeprefix(PRIVATE))
+                found = True
+    return found
 
 
 def addresses_in(text: str | None) -> list[str]:
     return re.findall(r"^URIs: (\S+)", text or "", re.MULTILINE)
 
 
-def _hidden(journal: Journal, run_id: str, path: str, text: str) -> str:
+def _hidden(journal: JournalFile, run_id: str, path: str, text: str) -> str:
     name = (run_id + path).replace("/", "_")
     os.makedirs(os.path.join(journal.store, "private"), mode=0o700, exist_ok=True)
     write_atomically(os.path.join(journal.store, "private", name), text, mode=0o600)
     return f"{REFERENCE}{name}\n"
 
 
-def _referred_to(journal: Journal, content: str) -> str | None:
+def _referred_to(journal: JournalFile, content: str) -> str | None:
     if not content.startswith(REFERENCE):
         return content
     return read_text(os.path.join(journal.store, "private", os.path.basename(content.strip())))
 
 
-def _write(journal: Journal, owner: str, path: str, content: str, mode: int | None) -> None:
+def _write(journal: JournalFile, owner: str, path: str, content: str, mode: int | None) -> None:
     if read_text(path) == content:
         return
     made = journal.data.setdefault("directories", [])
@@ -97,7 +96,7 @@ def _write(journal: Journal, owner: str, path: str, content: str, mode: int | No
     write_atomically(path, content, mode=mode)
 
 
-def _remove(journal: Journal, owner: str, path: str) -> None:
+def _remove(journal: JournalFile, owner: str, path: str) -> None:
     if os.path.lexists(path):
         _record(journal, owner, path)
         remove_file(path)
@@ -111,7 +110,7 @@ def _remove(journal: Journal, owner: str, path: str) -> None:
         directory = os.path.dirname(directory)
 
 
-def _record(journal: Journal, owner: str, path: str) -> None:
+def _record(journal: JournalFile, owner: str, path: str) -> None:
     if path not in journal.run["files"]:
         before = read_text(path)
         if before is not None and (is_secret(before) or not is_public(path)):

@@ -7,7 +7,7 @@ import os
 import tempfile
 from typing import Any
 
-from .journal import Journal
+from .journal import JournalFile
 from .network import write_tree
 from .step import StepError, attempt
 
@@ -27,7 +27,7 @@ def run_installer(step: dict[str, Any], plan: dict[str, Any]) -> list[str]:
     return list(answer["notes"])
 
 
-def require_ours(path: str, journal: Journal) -> None:
+def require_ours(path: str, journal: JournalFile) -> None:
     """The path comes from a record, which must not be able to point a deletion anywhere else."""
     folder, _, rest = os.path.relpath(path, journal.store).partition("/")
     if folder not in ("workloads", "venvs") or not rest:

@@ -11,9 +11,10 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
-from .locks import Lock
+from .journal_types import JournalData, RunArgument, RunEntry
+from .locks import StoreLock
 from .secrets import is_secret
 
 FORMAT = 1
@@ -25,24 +26,24 @@ class JournalError(Exception):
     pass
 
 
-class Journal:
+class JournalFile:
     """A context manager that holds the store's lock."""
 
-    def __init__(self, run: dict[str, Any], *, read_only: bool, reads: bool = True) -> None:
+    def __init__(self, run: RunArgument, *, read_only: bool, reads: bool = True) -> None:
         """Without `reads` the file is left unread, for a step that mends it."""
-        self.store: str = run["store"]
-        self.run_id: str = run["id"]
-        self.data: dict[str, Any] = {"format": FORMAT, "packages": {}, "files": {}, "runs": []}
+        self.store = run["store"]
+        self.run_id = run["id"]
+        self.data = _empty()
         # What the step has to tell the user, beside the notes that it returns.
         self.notes: list[str] = []
-        self._identity = {key: run[key] for key in ("id", "action", "title")}
+        self._action, self._title = run["action"], run["title"]
         self._path = os.path.join(self.store, "journal.json")
         self._read_only = read_only
         self._reads = reads
-        self._lock = Lock(run, "lock")
+        self._lock = StoreLock(run, "lock")
         self._saved: bytes | None = None
 
-    def __enter__(self) -> Journal:
+    def __enter__(self) -> JournalFile:
         # What is installed is for every user to read, whatever the administrator's own umask is.
         os.umask(0o022)
         if not self._read_only:
@@ -70,31 +71,31 @@ class Journal:
         if text is None and not os.path.exists(os.path.join(self.store, COPY)):
             return
         try:
-            self.data = {"format": FORMAT, "packages": {}, "files": {}, "runs": [], **json.loads(text or "")}
+            self.data = cast(JournalData, {**_empty(), **json.loads(text or "")})
         except (ValueError, TypeError) as error:
             reason = "it is missing" if text is None else error if text.strip() else "it is empty"
             raise JournalError(f"{self._path} is damaged: {reason}") from error
         if self.data["format"] > FORMAT:
             raise JournalError(f"{self._path} was written by a newer rocmenv")
 
-    def snapshot(self) -> dict[str, Any]:
+    def snapshot(self) -> JournalData:
         """A value for `data` that takes back what this run changes from now on. Other runs are not copied."""
         runs = [json.loads(json.dumps(each)) if self._is_current(each) else each for each in self.data["runs"]]
-        return {**json.loads(json.dumps({**self.data, "runs": []})), "runs": runs}
+        snapshot: JournalData = json.loads(json.dumps({**self.data, "runs": []}))
+        snapshot["runs"] = runs
+        return snapshot
 
     @property
-    def run(self) -> dict[str, Any]:
+    def run(self) -> RunEntry:
         """This command's entry. Repeating an interrupted command carries on with the entry that it left."""
-        runs: list[dict[str, Any]] = self.data["runs"]
-        for entry in reversed(runs):
+        runs = self.data["runs"]
+        for entry in runs[::-1]:
             if entry["id"] == self.run_id:
                 return entry
-        if runs and runs[-1]["state"] == "started" and runs[-1]["title"] == self._identity["title"]:
+        if runs and runs[-1]["state"] == "started" and runs[-1]["title"] == self._title:
             runs[-1]["id"] = self.run_id
         else:
-            now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-            empty: dict[str, Any] = {change: {} for change in CHANGES}
-            runs.append({**self._identity, "time": now, "state": "started", "new_owners": [], **empty})
+            runs.append(self._new_entry())
         return runs[-1]
 
     def introduce(self, owner: str) -> None:
@@ -122,8 +123,35 @@ class Journal:
             # A full disk must not stop an uninstall, and a stale copy would be believed.
             remove_file(copy)
 
-    def _is_current(self, entry: dict[str, Any]) -> bool:
-        return bool(entry["id"] == self.run_id or entry is self.data["runs"][-1])
+    def _new_entry(self) -> RunEntry:
+        return {
+            "id": self.run_id,
+            "action": self._action,
+            "title": self._title,
+            "time": journal_time(time.time()),
+            "state": "started",
+            "new_owners": [],
+            "packages": {},
+            "files": {},
+            "memberships": {},
+            "records": {},
+            "set_aside": {},
+            "finished": {},
+            "left_groups": {},
+            "cleared": {},
+        }
+
+    def _is_current(self, entry: RunEntry) -> bool:
+        return entry["id"] == self.run_id or entry is self.data["runs"][-1]
+
+
+def journal_time(seconds: float) -> str:
+    """Formats a time as the journal writes it, so that it sorts as text."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _empty() -> JournalData:
+    return {"format": FORMAT, "packages": {}, "files": {}, "runs": []}
 
 
 def read_bytes(path: str) -> bytes | None:

@@ -9,11 +9,11 @@ import shutil
 import tempfile
 
 from . import apt
-from .dpkg import Package
+from .dpkg import DpkgPackage
 from .step import attempt, run
 
 
-def keep_package(name: str, package: Package, directory: str) -> str | None:
+def keep_package(name: str, package: DpkgPackage, directory: str) -> str | None:
     """Returns the file, which comes from apt's cache, from the archive, or from the installed files."""
     os.makedirs(directory, exist_ok=True)
     stem = f"{name.partition(':')[0]}_{package.version.replace(':', '%3a')}_{package.architecture}"

@@ -7,15 +7,15 @@ import fcntl
 import os
 import pwd
 from collections.abc import Iterator
-from typing import Any
 
 from .activity import tell
+from .journal_types import RunArgument
 
 
-class Lock:
+class StoreLock:
     """Its file holds the holder's process id, and what a command that has to wait is told."""
 
-    def __init__(self, run: dict[str, Any], name: str) -> None:
+    def __init__(self, run: RunArgument, name: str) -> None:
         self._run = run
         self._path = os.path.join(run["store"], name)
         self._file: int | None = None

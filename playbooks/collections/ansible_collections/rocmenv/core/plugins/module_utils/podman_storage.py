@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 
-from .journal import Journal, read_text, remove_file, write_atomically
+from .journal import JournalFile, read_text, remove_file, write_atomically
 from .step import attempt
 
 OWNER = "engine:storage"
@@ -26,7 +26,7 @@ CONTENTS = {
 }
 
 
-def prefer_overlay(journal: Journal) -> list[str]:
+def prefer_overlay(journal: JournalFile) -> list[str]:
     """Writes the setting, unless there is storage or a choice already. Returns notes."""
     path = _setting_path()
     if read_text(path) == SETTING:
@@ -47,7 +47,7 @@ def prefer_overlay(journal: Journal) -> list[str]:
     return []
 
 
-def withdraw_setting(journal: Journal) -> tuple[bool, list[str]]:
+def withdraw_setting(journal: JournalFile) -> tuple[bool, list[str]]:
     """Takes the setting away unless somebody's storage depends on it. Returns whether it went, and notes."""
     path = _setting_path()
     text = read_text(path)
@@ -79,13 +79,13 @@ def _storage_is_empty() -> bool:
     return all(not done.returncode and done.stdout.split() == CONTENTS[question] for question, done in answers.items())
 
 
-def _hold(journal: Journal, path: str) -> None:
+def _hold(journal: JournalFile, path: str) -> None:
     if path not in journal.data["files"]:
         journal.data["files"][path] = [OWNER]
         journal.save()
 
 
-def _remove(journal: Journal, path: str) -> None:
+def _remove(journal: JournalFile, path: str) -> None:
     remove_file(path)
     with contextlib.suppress(OSError):
         os.rmdir(os.path.dirname(path))

@@ -8,9 +8,8 @@ from collections.abc import Collection, Sequence
 from . import apt
 from .apt_lock import wait_for_locks
 from .conffiles import edited_conffiles
-from .dpkg import Package, needed_by, read_packages, with_dependencies
-from .edits import journal_time
-from .journal import Journal
+from .dpkg import DpkgPackage, needed_by, read_packages, with_dependencies
+from .journal import JournalFile, journal_time
 from .step import run
 
 ON_HOLD = "on hold"
@@ -20,14 +19,14 @@ SAVED_ENDING = ".rocmenv-saved"
 
 
 def removable(
-    names: Collection[str], restore: Sequence[str], journal: Journal, packages: dict[str, Package]
+    names: Collection[str], restore: Sequence[str], journal: JournalFile, packages: dict[str, DpkgPackage]
 ) -> set[str]:
     present = {name for name in names if name in packages and packages[name].present}
     return present - spared(names, restore, journal, packages).keys()
 
 
 def spared(
-    names: Collection[str], restore: Sequence[str], journal: Journal, packages: dict[str, Package]
+    names: Collection[str], restore: Sequence[str], journal: JournalFile, packages: dict[str, DpkgPackage]
 ) -> dict[str, str]:
     """Those of `names` that are installed and must stay, each with the reason."""
     held = journal.data["packages"]
@@ -38,7 +37,7 @@ def spared(
         if packages[name].on_hold:
             reasons[name] = ON_HOLD
         # We left it marked as a mere dependency, so somebody wants it for themselves.
-        elif held.get(name, {}).get("automatic") and name not in automatic and not packages[name].unfinished:
+        elif name in held and held[name].get("automatic") and name not in automatic and not packages[name].unfinished:
             reasons[name] = MARKED
     candidates = present - reasons.keys()
     # What a package needs today says nothing about the version that is about to come back.
@@ -52,7 +51,7 @@ def spared(
     return reasons
 
 
-def in_use(packages: dict[str, Package], automatic: Collection[str]) -> set[str]:
+def in_use(packages: dict[str, DpkgPackage], automatic: Collection[str]) -> set[str]:
     """What somebody has asked for or put on hold, with all that it depends on or recommends."""
     graph = {name: package._replace(depends=package.depends + package.recommends) for name, package in packages.items()}
     return with_dependencies((name for name in packages if name not in automatic or packages[name].on_hold), graph)
@@ -65,7 +64,7 @@ def describe_spared(reasons: dict[str, str]) -> list[str]:
     return [f"kept {', '.join(names)}: {reason}" for reason, names in by_reason.items()]
 
 
-def remove_packages(journal: Journal, names: Collection[str], restore: Sequence[str]) -> None:
+def remove_packages(journal: JournalFile, names: Collection[str], restore: Sequence[str]) -> None:
     """One transaction, so that a kernel's metapackage never lacks its image."""
     if not names and not restore:
         return
@@ -76,7 +75,7 @@ def remove_packages(journal: Journal, names: Collection[str], restore: Sequence[
     apt.mark("auto", automatic.intersection(_package_name(item, automatic) for item in restore))
 
 
-def purge_configuration(journal: Journal, names: Collection[str], *, disable_edits: bool = False) -> list[str]:
+def purge_configuration(journal: JournalFile, names: Collection[str], *, disable_edits: bool = False) -> list[str]:
     """Purges removed packages, but for those whose configuration was there before or has been edited. Returns notes.
 
     With `disable_edits` those are purged too, and each edited file is saved under a name that nothing reads.
@@ -85,7 +84,8 @@ def purge_configuration(journal: Journal, names: Collection[str], *, disable_edi
     held = journal.data["packages"]
     purged, notes = [], []
     for name in names:
-        if name not in packages or packages[name].status[1] != "c" or held.get(name, {}).get("had_configuration"):
+        had_configuration = name in held and held[name].get("had_configuration")
+        if name not in packages or packages[name].status[1] != "c" or had_configuration:
             continue
         edited = edited_conffiles(packages[name].dpkg_name)
         if edited and not disable_edits:
@@ -101,12 +101,12 @@ def purge_configuration(journal: Journal, names: Collection[str], *, disable_edi
     return notes
 
 
-def disown(journal: Journal, owners: Collection[str], names: list[str], *, keep: Collection[str] = ()) -> None:
+def disown(journal: JournalFile, owners: list[str], names: list[str], *, keep: Collection[str] = ()) -> None:
     """Gives up the owners' claims on these packages. Those in `keep` have become the administrator's, mark and all."""
     held = journal.data["packages"]
     packages = read_packages()
     released = []
-    for name in [name for name in dict.fromkeys(names) if set(owners) & set(held.get(name, {}).get("owners", ()))]:
+    for name in [name for name in dict.fromkeys(names) if set(owners) & set(owners_of(journal, name))]:
         held[name]["owners"] = [owner for owner in held[name]["owners"] if owner not in owners]
         if not held[name]["owners"] and not held.pop(name)["automatic"] and name not in keep:
             released.append(name)
@@ -116,8 +116,13 @@ def disown(journal: Journal, owners: Collection[str], names: list[str], *, keep:
     journal.save()
 
 
+def owners_of(journal: JournalFile, package: str) -> list[str]:
+    held = journal.data["packages"]
+    return held[package].get("owners", []) if package in held else []
+
+
 def _recommended_since(
-    candidates: set[str], journal: Journal, packages: dict[str, Package], wanted: set[str]
+    candidates: set[str], journal: JournalFile, packages: dict[str, DpkgPackage], wanted: set[str]
 ) -> dict[str, str]:
     """Packages of ours that a later one among `wanted` recommends, each with such a one.
 
@@ -137,7 +142,8 @@ def _recommended_since(
             providers.setdefault(virtual, name)
     found: dict[str, str] = {}
     for name, package in sorted(packages.items()):
-        is_ours = name in candidates or held.get(name, {}).get("added") or (name, package.version) in own_versions
+        was_added = name in held and held[name]["added"]
+        is_ours = name in candidates or was_added or (name, package.version) in own_versions
         for group in package.recommends if name in wanted and not is_ours else ():
             choices = [providers[each] for each in group if each in providers]
             only_ours = choices and candidates.issuperset(choices) and choices[0] in held

@@ -10,11 +10,12 @@ import os
 import re
 import zlib
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
 
 from .dpkg import read_packages, with_dependencies
 from .files import RECOVERED
 from .journal import FORMAT
+from .journal_types import JournalData, RunEntry
 
 APT_HISTORY = "/var/log/apt/history.log"
 # Every release has given apt these, and people do not.
@@ -23,10 +24,10 @@ OWN_FILES = ("/etc/*/*rocmenv*", "/etc/*/*/*rocmenv*", "/etc/rocmenv/*/*/*")
 LONGEST_READ = 1 << 30
 KEPT_HISTORY_BYTES = 64 << 20
 _TYPES = {"digests": dict, "dpkg_running": bool, "reboot_after": str, "directories": list}
-_GAP = re.compile(r"[\s,:]*")
+_GAP = re.compile(r"[\s,:]+")
 
 
-def read_remains(path: str, bad_runs: Collection[int] = ()) -> tuple[dict[str, Any], bool]:
+def read_remains(path: str, bad_runs: Collection[int] = ()) -> tuple[JournalData, bool]:
     """The sound entries of a journal's file, and whether those are all that it says rocmenv holds."""
     found: Any = None
     is_whole = False
@@ -41,10 +42,10 @@ def read_remains(path: str, bad_runs: Collection[int] = ()) -> tuple[dict[str, A
     data["packages"] = {name: entry for name, entry in held.items() if _is_holding(entry)}
     data["files"] = {name: owners for name, owners in files.items() if _is_names(owners)}
     data["runs"] = [run for place, run in enumerate(runs) if place not in bad_runs and isinstance(run, dict)]
-    return data, is_whole and all(data[key] == found.get(key) for key in ("packages", "files"))
+    return cast(JournalData, data), is_whole and all(data[key] == found.get(key) for key in ("packages", "files"))
 
 
-def latest_runs(runs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def latest_runs(runs: list[RunEntry]) -> list[RunEntry]:
     """As many as leave the journal room to grow, and the earlier ones that `uninstall --all` needs."""
     kept, room = [], KEPT_HISTORY_BYTES
     for run in reversed(runs):
@@ -57,7 +58,7 @@ def latest_runs(runs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return kept[::-1]
 
 
-def adopt_traces(data: dict[str, Any], needs: dict[str, list[str]]) -> list[str]:
+def adopt_traces(data: JournalData, needs: dict[str, list[str]]) -> list[str]:
     """Adds what rocmenv is seen to have installed or written. `needs` has each owner's packages and files.
 
     Returns the packages that an owner needs and of which nothing tells who installed them.
@@ -68,8 +69,7 @@ def adopt_traces(data: dict[str, Any], needs: dict[str, list[str]]) -> list[str]
     for name, (is_ours, automatic) in traces.items():
         if is_ours and name not in data["packages"] and name in packages and packages[name].present:
             # Whether it had configuration before is lost, so none is ever purged.
-            entry = {"added": True, "automatic": automatic, "had_configuration": True, "owners": []}
-            data["packages"][name] = entry
+            data["packages"][name] = {"added": True, "automatic": automatic, "had_configuration": True, "owners": []}
     for name, entry in data["packages"].items():
         sharing = (
             owner for owner, names in closures.items() if name in names and (owner not in known or not entry["owners"])
@@ -127,7 +127,8 @@ def _beginning(text: str, at: int, depth: int) -> tuple[Any, int, bool]:
         return None, at, False
     values, at, is_whole = [], at + 1, True
     while is_whole:
-        value, at, is_whole = _beginning(text, _GAP.match(text, at).end(), depth - 1)
+        gap = _GAP.match(text, at)
+        value, at, is_whole = _beginning(text, gap.end() if gap else at, depth - 1)
         if is_whole or value is not None:
             values.append(value)
     pairs = zip(values[::2], values[1::2], strict=False)

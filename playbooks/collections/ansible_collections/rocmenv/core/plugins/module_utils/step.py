@@ -9,15 +9,16 @@ import contextlib
 import os
 import subprocess
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
 from .activity import Activity
 from .defaults import DEFAULTS
 from .edits import adopt_undigested
-from .journal import Journal, JournalError
-from .locks import Lock
+from .journal import JournalError, JournalFile
+from .journal_types import RunArgument
+from .locks import StoreLock
 from .secrets import without_secrets
 
 # Output is parsed, and nobody is there to answer a question.
@@ -28,17 +29,32 @@ QUIET["NEEDRESTART_SUSPEND"] = "1"
 _transcript: list[str] = []
 
 
+class _StepResultOptional(TypedDict, total=False):
+    # What the user should be told.
+    notes: list[str]
+
+
+class StepResult(_StepResultOptional):
+    changed: bool
+
+
 class StepError(Exception):
     """`refused` says that the step changed nothing. `unavailable` names a source that planning should avoid."""
 
     def __init__(self, code: str, message: str, hint: str = "", *, refused: bool = False, unavailable: str = ""):
         message, hint, unavailable = map(without_secrets, (message, hint, unavailable))
         super().__init__(message)
-        self.fields = {"code": code, "msg": message, "hint": hint, "refused": refused, "unavailable": unavailable}
+        self.fields: dict[str, Any] = {
+            "code": code,
+            "msg": message,
+            "hint": hint,
+            "refused": refused,
+            "unavailable": unavailable,
+        }
 
 
 def run_step(
-    apply: Callable[[dict[str, Any], Journal, bool], dict[str, Any]], role: str = "", *, reads_journal: bool = True
+    apply: Callable[[dict[str, Any], JournalFile, bool], StepResult], role: str = "", *, reads_journal: bool = True
 ) -> None:
     """Calls `apply(step, journal, check_mode)` under the store's lock. It returns `changed`, and perhaps `notes`.
 
@@ -48,12 +64,13 @@ def run_step(
         argument_spec={"step": {"type": "dict", "required": True}, "run": {"type": "dict", "required": True}},
         supports_check_mode=True,
     )
-    run, uses_engine = module.params["run"], "engine" in module.params["step"] and not module.check_mode
+    run: RunArgument = module.params["run"]
+    uses_engine = "engine" in module.params["step"] and not module.check_mode
     try:
         with (
             # A build gives up the journal's lock, and keeps this one.
-            Lock(run, "engine.lock").held() if uses_engine else contextlib.nullcontext(),
-            Journal(run, read_only=module.check_mode, reads=reads_journal) as journal,
+            StoreLock(run, "engine.lock").held() if uses_engine else contextlib.nullcontext(),
+            JournalFile(run, read_only=module.check_mode, reads=reads_journal) as journal,
         ):
             adopt_undigested(journal)
             result = apply(DEFAULTS.get(role, {}) | module.params["step"], journal, module.check_mode)

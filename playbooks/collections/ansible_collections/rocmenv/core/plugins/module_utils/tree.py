@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from .directories import delete_tree, directory_in
 from .engine import Engine, reason_in
-from .journal import Journal, remove_file
+from .journal import JournalFile, remove_file
 from .step import StepError, attempt
 from .unpack import safe_mode, unpack
 
@@ -22,7 +22,7 @@ MOUNT_POINTS = ("etc/hosts", "etc/hostname", "etc/resolv.conf", "etc/ssl/certs/c
 ACCOUNT_FILES = ("passwd", "group")
 
 
-def unpack_image(engine: Engine, image: str, tree: str, journal: Journal) -> None:
+def unpack_image(engine: Engine, image: str, tree: str, journal: JournalFile) -> None:
     os.umask(0o022)
     repository = image.rpartition("/")[0]
     container, scratch = engine.clear_build(repository)
@@ -42,9 +42,9 @@ def unpack_image(engine: Engine, image: str, tree: str, journal: Journal) -> Non
         engine.clear_build(repository)
 
 
-def unpack_if_copied(engine: Engine, step: dict[str, Any], journal: Journal) -> bool:
+def unpack_if_copied(engine: Engine, step: dict[str, Any], journal: JournalFile) -> bool:
     """Gives a user a tree where Podman would copy the image for each run. Returns whether it made one."""
-    if not os.geteuid() or engine.name != "podman" or not step.get("tree") or not engine.copies_images():
+    if not os.geteuid() or engine.name != "podman" or not step["tree"] or not engine.copies_images():
         return False
     tree = directory_in(journal, "trees", step["tree"])
     if os.path.isdir(tree):
@@ -58,8 +58,10 @@ def _export(engine: Engine, container: str, draft: str, layers: list[str]) -> No
         """A file that the engine's storage holds just so takes no more room."""
         originals = (os.path.join(layer, member.name) for layer in layers)
         original = next(filter(os.path.lexists, originals), None)
-        found = original and os.lstat(original)
-        if found and (found.st_mode, found.st_uid, found.st_size) == (stat.S_IFREG | safe_mode(member), 0, member.size):
+        if original is None:
+            return False
+        found = os.lstat(original)
+        if (found.st_mode, found.st_uid, found.st_size) == (stat.S_IFREG | safe_mode(member), 0, member.size):
             with contextlib.suppress(OSError):
                 if "security.capability" not in os.listxattr(original):
                     os.link(original, path)
@@ -68,6 +70,7 @@ def _export(engine: Engine, container: str, draft: str, layers: list[str]) -> No
 
     with tempfile.TemporaryFile("w+") as errors:
         with subprocess.Popen([*engine.command, "export", container], stdout=subprocess.PIPE, stderr=errors) as export:
+            assert export.stdout
             unpack(export.stdout, draft, write=link)
             export.stdout.read()
         if export.returncode:

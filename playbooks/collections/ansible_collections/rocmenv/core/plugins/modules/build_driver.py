@@ -9,12 +9,12 @@ from typing import Any
 from ..module_utils import apt
 from ..module_utils.dpkg import read_packages
 from ..module_utils.files import release_files
-from ..module_utils.journal import Journal
+from ..module_utils.journal import JournalFile
 from ..module_utils.removal import disown, purge_configuration, removable, remove_packages
-from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.step import StepError, StepResult, attempt, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
     apt.ready_packages(journal, check_mode)
@@ -49,16 +49,17 @@ def _build(module: str, kernel: str) -> str | None:
     return apt.complaint(done.stdout)
 
 
-def _take_back(journal: Journal, owner: str) -> None:
+def _take_back(journal: JournalFile, owner: str) -> None:
     held = journal.data["packages"]
     ours = [name for name, package in held.items() if package["added"] and package["owners"] == [owner]]
     remove_packages(journal, removable(ours, (), journal, read_packages()), ())
     purge_configuration(journal, ours)
-    disown(journal, owner, list(held))
+    disown(journal, [owner], list(held))
     release_files(journal, owner)
     # Nothing of the driver is left for a rollback to undo.
-    for kind in ("packages", "files"):
-        journal.run[kind] = {name: change for name, change in journal.run[kind].items() if change["owner"] != owner}
+    run = journal.run
+    run["packages"] = {name: change for name, change in run["packages"].items() if change["owner"] != owner}
+    run["files"] = {path: change for path, change in run["files"].items() if change["owner"] != owner}
     journal.save()
 
 

@@ -14,9 +14,9 @@ from typing import Any
 
 from ..module_utils.base import provide_base, unreachable
 from ..module_utils.engine import CANNOT_MOUNT, Engine, reason_in
-from ..module_utils.journal import Journal
+from ..module_utils.journal import JournalFile
 from ..module_utils.network import MOUNT, archive_address, machine_files, write_tree
-from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.step import StepError, StepResult, attempt, run_step
 from ..module_utils.tree import unpack_if_copied
 
 RECIPE = "/run/rocmenv/recipe"
@@ -27,7 +27,7 @@ HINTS = {
 }
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     engine = Engine(step, journal.store)
     if check_mode:
         # Even a question makes Podman set up its storage, and the plan has this step only for a missing image.
@@ -44,7 +44,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     return {"changed": True, "notes": notes}
 
 
-def _make_image(engine: Engine, step: dict[str, Any], journal: Journal) -> list[str]:
+def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> list[str]:
     repository = step["image"].rpartition("/")[0]
     container, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)
@@ -77,7 +77,7 @@ def _try_out(engine: Engine, step: dict[str, Any], base: str, scratch: str) -> l
         return engine.try_out(base, scratch)
     except StepError as error:
         # The trial with the other runtime starts from the same base.
-        if not step.get("runtime_unavailable_as") or CANNOT_MOUNT in str(error):
+        if not step["runtime_unavailable_as"] or CANNOT_MOUNT in str(error):
             engine.drop_base(base)
         raise
 

@@ -7,13 +7,13 @@ import os
 from typing import Any
 
 from ..module_utils.directories import delete_tree
-from ..module_utils.journal import Journal
-from ..module_utils.step import StepError, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepError, StepResult, run_step
 
 DELETED = ("venvs", "trees", "workloads", "cache", "private", "default", "default-for-root", "previous.json")
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
     store = glob.escape(journal.store)
@@ -24,7 +24,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     found = {name: os.path.lexists(os.path.join(journal.store, name)) for name in DELETED}
     for path in (*copies, *(os.path.join(journal.store, name) for name in DELETED)):
         delete_tree(path)
-    if os.path.basename(step.get("cache") or "") == "rocmenv":
+    if os.path.basename(step["cache"] or "") == "rocmenv":
         delete_tree(step["cache"])
     journal.run["cleared"] = {**found, "kept": bool(copies)}
     journal.save()

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils.files import differing, put_files
-from ..module_utils.journal import Journal
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     changed = bool(differing(step["files"]))
     if not check_mode:
         put_files(journal, step["owner"], step["files"])

@@ -5,11 +5,11 @@ from __future__ import annotations
 import grp
 from typing import Any
 
-from ..module_utils.journal import Journal
-from ..module_utils.step import run, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     user = step["user"]
     join = [group for group in step["join"] if user not in (_members(group) or ())]
     leave = [group for group in step["leave"] if user in (_members(group) or ())]

@@ -6,11 +6,11 @@ import json
 import os
 from typing import Any
 
-from ..module_utils.journal import Journal, read_bytes, read_text, remove_file, write_atomically
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile, read_bytes, read_text, remove_file, write_atomically
+from ..module_utils.step import StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     name, record = step["name"], step["record"]
     directory = os.path.join(journal.store, "environments")
     path = os.path.join(directory, f"{name}.json")
@@ -18,7 +18,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     if check_mode or before == record:
         return {"changed": before != record}
 
-    journal.run["records"].setdefault(name, {"before": before})["after"] = record
+    journal.run["records"].setdefault(name, {"before": before, "after": record})["after"] = record
     journal.save()
     os.makedirs(directory, exist_ok=True)
     if record is None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils.journal import Journal
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     # Only while the run is "started" does a repeat look for what a replaced record has left.
     if not (step["more_follows"] and journal.run["records"]):
         journal.run["state"] = "done"

@@ -7,11 +7,11 @@ from typing import Any
 from ..module_utils import apt
 from ..module_utils.apt_lock import wait_for_locks
 from ..module_utils.dpkg import read_packages, was_interrupted
-from ..module_utils.journal import Journal
-from ..module_utils.step import run, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     wait_for_locks()
     packages = read_packages()
     if check_mode or not was_interrupted(packages):

@@ -8,14 +8,14 @@ from typing import Any
 
 from ..module_utils.edits import is_edited
 from ..module_utils.files import addresses_in, hide_earlier_texts
-from ..module_utils.journal import Journal, read_text, write_atomically
+from ..module_utils.journal import JournalFile, read_text, write_atomically
 from ..module_utils.secrets import PRIVATE, host_of, is_public, without_secrets
-from ..module_utils.step import run_step
+from ..module_utils.step import StepResult, run_step
 
 IMAGE_SOURCE = "trees/*/etc/apt/sources.list.d/archive.sources"
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     secret = set(step["addresses"])
 
     def shows_one(path: str) -> bool:

@@ -10,15 +10,15 @@ import sysconfig
 import venv
 from typing import Any
 
-from ..module_utils.journal import Journal, remove_file, write_atomically
-from ..module_utils.step import run, run_step
+from ..module_utils.journal import JournalFile, remove_file, write_atomically
+from ..module_utils.step import StepResult, run, run_step
 
 SCRIPT = "#!{home}/bin/python -I\nfrom rocmenv.__main__ import main\n\nmain()\n"
 # Ansible reads its modules as text.
 NEVER_IMPORTED = re.compile("/ansible/modules/")
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
     home, link = step["home"], step["link"]

@@ -15,12 +15,13 @@ from ..module_utils.alternatives import steady_alternatives
 from ..module_utils.apt_lock import attempt_in_turn
 from ..module_utils.bundle import payload
 from ..module_utils.directories import delete_tree
-from ..module_utils.dpkg import Package, read_packages, with_dependencies
+from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
 from ..module_utils.files import differing, put_files
-from ..module_utils.journal import Journal, read_text, remove_file, write_atomically
+from ..module_utils.journal import JournalFile, read_text, remove_file, write_atomically
+from ..module_utils.journal_types import PackageChange
 from ..module_utils.keep import keep_package
-from ..module_utils.removal import purge_configuration, removable, remove_packages
-from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.removal import owners_of, purge_configuration, removable, remove_packages
+from ..module_utils.step import StepError, StepResult, attempt, run_step
 from ..module_utils.unpack import unpack
 
 UNITS = {"B": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9}
@@ -31,7 +32,7 @@ KEY_HINT = (
 NETWORK_HINT = "check the network and apt's proxy settings with: sudo apt-get update"
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode or not step["bundle"]:
         return _converge(step, journal, check_mode)
     directory = os.path.join(journal.store, "cache", "packages")
@@ -46,7 +47,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         delete_tree(directory)
 
 
-def _converge(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def _converge(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     package_set = step["package_set"]
     packages = apt.ready_packages(journal, check_mode)
     wanted = [
@@ -64,7 +65,7 @@ def _converge(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[
         put_files(journal, step["owner"], package_set["files"])
         transaction = _prepare(step, journal, wanted, sources_changed=bool(changed_files)) if wanted else None
         if transaction:
-            _require_brought(step.get("must_bring") or [], transaction)
+            _require_brought(step["must_bring"] or [], transaction)
             _install(step, journal, wanted, transaction, packages)
     except StepError:
         # What could not be taken back stays on record, for the next run to finish or for a rollback.
@@ -77,7 +78,9 @@ def _converge(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[
     return {"changed": bool(changed_files or marked or (transaction and transaction.install))}
 
 
-def _prepare(step: dict[str, Any], journal: Journal, wanted: list[str], *, sources_changed: bool) -> apt.Transaction:
+def _prepare(
+    step: dict[str, Any], journal: JournalFile, wanted: list[str], *, sources_changed: bool
+) -> apt.Transaction:
     failures = {}
     if not step["bundle"] and (sources_changed or journal.data.get("lists_refreshed_by") != journal.run_id):
         failures = apt.refresh_lists()
@@ -95,7 +98,11 @@ def _prepare(step: dict[str, Any], journal: Journal, wanted: list[str], *, sourc
 
 
 def _install(
-    step: dict[str, Any], journal: Journal, wanted: list[str], transaction: apt.Transaction, before: dict[str, Package]
+    step: dict[str, Any],
+    journal: JournalFile,
+    wanted: list[str],
+    transaction: apt.Transaction,
+    before: dict[str, DpkgPackage],
 ) -> None:
     if step["boot_mb"] * 10**6 > (free := shutil.disk_usage("/boot").free):
         message = f"the kernel needs {step['boot_mb']} MB in /boot, and {free / 1e6:.0f} MB are free"
@@ -142,10 +149,10 @@ def _check_space(report: str) -> None:
 
 
 def _record_intent(
-    step: dict[str, Any], journal: Journal, transaction: apt.Transaction, before: dict[str, Package]
-) -> dict[str, dict[str, Any]]:
+    step: dict[str, Any], journal: JournalFile, transaction: apt.Transaction, before: dict[str, DpkgPackage]
+) -> dict[str, PackageChange]:
     requested = set(map(_name, step["package_set"]["packages"]))
-    changes = {}
+    changes: dict[str, PackageChange] = {}
     for name in (*transaction.install, *transaction.remove):
         version = before[name].version if _present(name, before) else None
         kept = (
@@ -163,7 +170,7 @@ def _record_intent(
         if version is None:
             journal.data["packages"][name] = {
                 "added": True,
-                "owners": sorted({step["owner"], *journal.data["packages"].get(name, {}).get("owners", ())}),
+                "owners": sorted({step["owner"], *owners_of(journal, name)}),
                 "automatic": name not in requested,
                 "had_configuration": name in before and before[name].status[1] == "c",
             }
@@ -193,9 +200,9 @@ def _require_built(modules: list[str], transaction: apt.Transaction) -> None:
             raise StepError("dkms-build-failed", message, f"update {module} first, or add --keep-kernel")
 
 
-def _take_back(journal: Journal, changes: dict[str, dict[str, Any]]) -> None:
+def _take_back(journal: JournalFile, changes: dict[str, PackageChange]) -> None:
     added = [name for name, change in changes.items() if change["before"] is None]
-    restore = [change["kept"] for change in changes.values() if change["kept"]]
+    restore = [kept for change in changes.values() if (kept := change["kept"])]
     packages = read_packages()
     damaged = [packages[name].dpkg_name for name in added if name in packages and packages[name].status[2:] == "R"]
     if damaged:
@@ -207,13 +214,13 @@ def _take_back(journal: Journal, changes: dict[str, dict[str, Any]]) -> None:
     purge_configuration(journal, added)
 
 
-def _claim(step: dict[str, Any], journal: Journal) -> bool:
+def _claim(step: dict[str, Any], journal: JournalFile) -> bool:
     """Shares with the owner whatever it needs of the packages that we hold, and shields its own from autoremove."""
     held = journal.data["packages"]
     requested = {*map(_name, step["package_set"]["packages"]), *step["protect"]}
     unshielded = requested & apt.automatic_packages()
     for name in unshielded:
-        held.setdefault(name, {"added": False, "owners": []})["automatic"] = False
+        held.setdefault(name, {"added": False, "owners": [], "automatic": False})["automatic"] = False
     for name in with_dependencies(requested, read_packages()) & held.keys():
         held[name]["owners"] = sorted({step["owner"], *held[name]["owners"]})
     journal.save()
@@ -238,11 +245,11 @@ def _name(package: str) -> str:
     return re.split("[/=]", package)[0]
 
 
-def _present(name: str, packages: dict[str, Package]) -> bool:
+def _present(name: str, packages: dict[str, DpkgPackage]) -> bool:
     return name in packages and packages[name].present
 
 
-def _names_present(packages: dict[str, Package]) -> set[str]:
+def _names_present(packages: dict[str, DpkgPackage]) -> set[str]:
     return {name for name, package in packages.items() if package.present}
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils.directories import directory_in
-from ..module_utils.journal import Journal
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run_step
 from ..module_utils.wheels import install_wheels
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     venv = directory_in(journal, "venvs", step["directory"])
     if not check_mode:
         install_wheels(venv, step)

@@ -6,12 +6,12 @@ import os
 from typing import Any
 
 from ..module_utils.dpkg import read_packages
-from ..module_utils.journal import Journal
+from ..module_utils.journal import JournalFile
 from ..module_utils.keep import keep_package
-from ..module_utils.step import StepError, run_step
+from ..module_utils.step import StepError, StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     packages = read_packages()
     present = [name for name in step["names"] if name in packages and packages[name].present]
     for name in () if check_mode else present:

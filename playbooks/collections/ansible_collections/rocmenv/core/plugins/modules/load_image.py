@@ -9,12 +9,12 @@ from typing import Any
 
 from ..module_utils.bundle import CHUNK, payload
 from ..module_utils.engine import Engine, reason_in
-from ..module_utils.journal import Journal
-from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepError, StepResult, attempt, run_step
 from ..module_utils.tree import unpack_if_copied
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
     engine = Engine(step, journal.store)
@@ -26,7 +26,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     return {"changed": True, "notes": notes}
 
 
-def _make_image(engine: Engine, step: dict[str, Any], journal: Journal) -> list[str]:
+def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> list[str]:
     repository = step["image"].rpartition("/")[0]
     _, scratch = engine.clear_build(repository)
     os.makedirs(scratch, mode=0o700)

@@ -7,16 +7,15 @@ from typing import Any
 
 from ..module_utils.alternatives import read_selections
 from ..module_utils.files import differing, put_files
-from ..module_utils.journal import Journal, write_atomically
-from ..module_utils.step import attempt, run, run_step
+from ..module_utils.journal import JournalFile, write_atomically
+from ..module_utils.step import StepResult, attempt, run, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     default = {os.path.join(journal.store, "default"): f"{step['name']}\n"} if step["name"] else {}
     selections = read_selections()
     wanted = _choices_under(step["prefix"], selections) if step["prefix"] else {}
-    # What each alternative was before the first default took it: its mode and its path.
-    earlier: dict[str, list[str]] = journal.data.setdefault("earlier_alternatives", {})
+    earlier = journal.data.setdefault("earlier_alternatives", {})
     to_set = {name: path for name, path in wanted.items() if selections[name] != ["manual", path]}
     to_give_back = sorted(earlier.keys() - wanted.keys())
     changed = bool(differing(step["files"] | default) or to_set or to_give_back)
@@ -24,7 +23,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         return {"changed": changed}
 
     # Installs hold an alternative still in the same way, and would otherwise let go of one that is now chosen.
-    frozen: list[str] = journal.data.setdefault("frozen_alternatives", [])
+    frozen = journal.data.setdefault("frozen_alternatives", [])
     for name in wanted:
         earlier.setdefault(name, ["frozen", selections[name][1]] if name in frozen else selections[name])
     frozen[:] = [name for name in frozen if name not in wanted]

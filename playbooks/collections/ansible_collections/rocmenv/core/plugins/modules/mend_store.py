@@ -10,10 +10,10 @@ import shutil
 from typing import Any
 
 from ..module_utils.files import hide_earlier_texts
-from ..module_utils.journal import COPY, Journal, read_text, write_atomically
+from ..module_utils.journal import COPY, JournalFile, read_text, write_atomically
 from ..module_utils.salvage import adopt_traces, latest_runs, read_remains
 from ..module_utils.secrets import PLAIN
-from ..module_utils.step import StepError, run_step
+from ..module_utils.step import StepError, StepResult, run_step
 
 PATHS = {
     "directory": r"(environments)?",
@@ -23,7 +23,7 @@ PATHS = {
 }
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if not re.fullmatch(PATHS[step["part"]], step["path"]):
         raise StepError("foreign-file", f"{step['path']!r} is no {step['part']} of a store", refused=True)
     path = os.path.join(journal.store, step["path"])
@@ -33,7 +33,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     return {"changed": True, "notes": mend(step, journal, path)}
 
 
-def _open_directory(step: dict[str, Any], journal: Journal, path: str) -> list[str]:
+def _open_directory(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     """The journal in it comes into everybody's sight."""
     journal.reload()
     if hide_earlier_texts(journal, _may_hold_secret):
@@ -42,7 +42,7 @@ def _open_directory(step: dict[str, Any], journal: Journal, path: str) -> list[s
     return []
 
 
-def _journal(step: dict[str, Any], journal: Journal, path: str) -> list[str]:
+def _journal(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     copy = os.path.join(journal.store, COPY)
     remains = [read_remains(copy)] + ([] if step["has_copy"] else [read_remains(path, step["bad_runs"] or ())])
     data, is_whole = max(reversed(remains), key=lambda each: (each[1], len(each[0]["packages"]), len(each[0]["runs"])))
@@ -64,22 +64,22 @@ def _journal(step: dict[str, Any], journal: Journal, path: str) -> list[str]:
     return notes
 
 
-def _record(step: dict[str, Any], journal: Journal, path: str) -> list[str]:
+def _record(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     name = os.path.basename(path).removesuffix(".json")
     if _was_only_closed(path):
         return []
     journal.reload()
     changes = (run["records"][name] for run in reversed(journal.data["runs"]) if name in run.get("records", ()))
-    change = next(changes, {})
+    change = next(changes, None)
     notes = _keep(journal, path)
-    if record := change.get("after") or change.get("before"):
+    if change and (record := change.get("after") or change.get("before")):
         write_atomically(path, json.dumps(record, indent=1) + "\n", mode=0o644)
         return notes
     _remove(path)
     return [*notes, f"the journal does not know {name}; to take over its files: rocmenv install --name {name}"]
 
 
-def _default(step: dict[str, Any], journal: Journal, path: str) -> list[str]:
+def _default(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     if _was_only_closed(path):
         return []
     notes = _keep(journal, path)
@@ -106,7 +106,7 @@ def _was_only_closed(path: str) -> bool:
     return False
 
 
-def _keep(journal: Journal, path: str) -> list[str]:
+def _keep(journal: JournalFile, path: str) -> list[str]:
     """The file stays in its place until its successor replaces it, so that an interruption loses nothing."""
     if not os.path.lexists(path):
         return []

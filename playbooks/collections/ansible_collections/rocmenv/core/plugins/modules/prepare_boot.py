@@ -7,8 +7,8 @@ import os
 import shutil
 from typing import Any
 
-from ..module_utils.journal import Journal, read_text
-from ..module_utils.step import StepError, run, run_step
+from ..module_utils.journal import JournalFile, read_text
+from ..module_utils.step import StepError, StepResult, run, run_step
 
 IMAGE = "/boot/vmlinuz-"
 INITRAMFS = "/boot/initrd.img-"
@@ -16,7 +16,7 @@ GRUB_MENU = "/boot/grub/grub.cfg"
 DRIVER_OWNER = "host:driver"
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
     releases = [path.removeprefix(IMAGE) for path in glob.glob(IMAGE + "*")]

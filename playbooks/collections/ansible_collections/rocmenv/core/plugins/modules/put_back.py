@@ -8,11 +8,11 @@ from typing import Any
 from ..module_utils import apt
 from ..module_utils.aside import MARK, copy, read_lines, rewrite
 from ..module_utils.directories import delete_tree
-from ..module_utils.journal import Journal
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     path, kept = step["path"], step["kept"]
     if check_mode or not os.path.lexists(kept):
         return {"changed": os.path.lexists(kept)}

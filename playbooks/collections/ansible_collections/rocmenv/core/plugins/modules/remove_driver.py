@@ -8,12 +8,12 @@ from ..module_utils import apt
 from ..module_utils.apt_lock import wait_for_locks
 from ..module_utils.dpkg import read_packages
 from ..module_utils.files import release_files
-from ..module_utils.journal import Journal
+from ..module_utils.journal import JournalFile
 from ..module_utils.removal import disown, purge_configuration, remove_packages, spared
-from ..module_utils.step import StepError, run_step
+from ..module_utils.step import StepError, StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     wait_for_locks()
     packages = read_packages()
     if not any(packages[name].unfinished for name in step["driver"] if name in packages):

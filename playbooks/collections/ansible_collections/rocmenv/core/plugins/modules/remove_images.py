@@ -13,13 +13,13 @@ from typing import Any
 
 from ..module_utils.directories import delete_tree, directory_in
 from ..module_utils.engine import Engine, reason_in
-from ..module_utils.journal import Journal
+from ..module_utils.journal import JournalFile
 from ..module_utils.podman import keep_remedies
 from ..module_utils.podman_storage import withdraw_setting
-from ..module_utils.step import StepError, attempt, run_step
+from ..module_utils.step import StepError, StepResult, attempt, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     engine = Engine(step, journal.store)
     if check_mode:
         return {"changed": True}
@@ -50,7 +50,7 @@ def _own_images(engine: Engine, repository: str) -> list[str]:
     return [name for name in engine.own_images() if name.startswith(f"{repository}/")]
 
 
-def _is_entered(tree: str, journal: Journal) -> bool:
+def _is_entered(tree: str, journal: JournalFile) -> bool:
     """Whether the store has a tree of this name, and some process has a part of it mounted."""
     if not os.path.isdir(directory_in(journal, "trees", tree)):
         return False
@@ -61,7 +61,7 @@ def _is_entered(tree: str, journal: Journal) -> bool:
     return False
 
 
-def _remove_trees(names: list[str], journal: Journal) -> bool:
+def _remove_trees(names: list[str], journal: JournalFile) -> bool:
     trees = [tree for name in names if os.path.isdir(tree := directory_in(journal, "trees", name))]
     aside = os.path.join(journal.store, "trees", ".going")
     for tree in trees:

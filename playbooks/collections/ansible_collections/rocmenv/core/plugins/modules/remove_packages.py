@@ -6,27 +6,28 @@ from typing import Any
 
 from ..module_utils import apt
 from ..module_utils.alternatives import steady_alternatives
-from ..module_utils.dpkg import Package, read_packages, with_dependencies
+from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
 from ..module_utils.files import release_files
-from ..module_utils.journal import Journal
+from ..module_utils.journal import JournalFile
 from ..module_utils.removal import (
     describe_spared,
     disown,
     in_use,
+    owners_of,
     purge_configuration,
     remove_packages,
     spared,
 )
-from ..module_utils.step import StepError, run_step
+from ..module_utils.step import StepError, StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     owner, held = step["owner"], journal.data["packages"]
-    owners, keep = [owner, *(step.get("other_owners") or ())], step.get("keep") or []
+    owners, keep = [owner, *(step["other_owners"] or ())], step["keep"] or []
     packages = apt.ready_packages(journal, check_mode)
-    _require_versions(step.get("versions") or {}, packages)
+    _require_versions(step["versions"] or {}, packages)
     # An earlier step of this run may have given a package to a second owner since the plan was made.
-    listed = [name for name in step["remove"] if set(held.get(name, {}).get("owners", ())) <= set(owners)]
+    listed = [name for name in step["remove"] if set(owners_of(journal, name)) <= set(owners)]
     staying = spared(listed, step["restore"], journal, packages)
     going = {name for name in listed if name in packages and packages[name].present and name not in staying}
     if check_mode:
@@ -46,7 +47,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
     return {"changed": bool(going or step["restore"]), "notes": notes}
 
 
-def _require_versions(versions: dict[str, str], packages: dict[str, Package]) -> None:
+def _require_versions(versions: dict[str, str], packages: dict[str, DpkgPackage]) -> None:
     """An upgrade may have run between the plan and now, above all one whose lock we waited for."""
     for name, version in versions.items():
         if name in packages and packages[name].present and packages[name].version != version:
@@ -54,7 +55,9 @@ def _require_versions(versions: dict[str, str], packages: dict[str, Package]) ->
             raise StepError("plan-outdated", message, "plan it afresh: run the same command again", refused=True)
 
 
-def _orphans(going: set[str], staying: dict[str, str], before: dict[str, Package], journal: Journal) -> list[str]:
+def _orphans(
+    going: set[str], staying: dict[str, str], before: dict[str, DpkgPackage], journal: JournalFile
+) -> list[str]:
     """An update of our packages may have brought others, which are not ours to remove."""
     wanted = in_use(read_packages(), apt.automatic_packages())
     unused = with_dependencies(going, before) - going - wanted - staying.keys() - journal.data["packages"].keys()

@@ -6,11 +6,11 @@ import os
 from typing import Any
 
 from ..module_utils.directories import delete_tree, directory_in
-from ..module_utils.journal import Journal
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     venv = directory_in(journal, "venvs", step["directory"])
     changed = os.path.lexists(venv)
     if not check_mode:

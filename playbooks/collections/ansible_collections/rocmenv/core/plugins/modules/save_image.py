@@ -10,11 +10,15 @@ from typing import Any
 
 from ..module_utils.bundle import CHUNK, PAYLOAD
 from ..module_utils.engine import Engine
-from ..module_utils.journal import Journal
-from ..module_utils.step import StepError, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepError, StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+class SavedImage(StepResult):
+    sha256: str
+
+
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> SavedImage:
     engine = Engine(step, journal.store)
     # Saved by its id, it brings no name along.
     command = [*engine.command, "save", engine.inspect(step["image"], "{{.Id}}")]
@@ -26,6 +30,7 @@ def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as save,
     ):
         os.fchown(file.fileno(), os.stat(os.path.dirname(step["path"])).st_uid, -1)
+        assert save.stdout
         while chunk := save.stdout.read(CHUNK):
             digest.update(chunk)
             member.write(chunk)

@@ -7,13 +7,13 @@ from typing import Any
 
 from ..module_utils.aside import MARK, copy, read_lines, rewrite
 from ..module_utils.directories import delete_tree
-from ..module_utils.journal import Journal
-from ..module_utils.step import StepError, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepError, StepResult, run_step
 
 PLACES = ("/etc/apt/", "/etc/modprobe.d/", "/var/lib/dkms/")
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     path, numbers = step["path"], step["lines"]
     if not path.startswith(PLACES) or os.path.normpath(path) != path:
         raise StepError("foreign-file", f"refusing to set aside {path}", refused=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..module_utils.directories import delete_tree
 from ..module_utils.installer import require_ours, run_installer
-from ..module_utils.journal import Journal
-from ..module_utils.step import StepError, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepError, StepResult, run_step
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     plan = step["plan"]
     for path in (plan["root"], plan["venv"]):
         require_ours(path, journal)

@@ -9,15 +9,15 @@ from typing import IO, Any
 
 from ..module_utils.bundle import payload
 from ..module_utils.directories import delete_tree, directory_in
-from ..module_utils.journal import Journal
-from ..module_utils.step import StepError, run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepError, StepResult, run_step
 from ..module_utils.unpack import finish_file, unpack
 
 # Scripts, launchers and settings are far smaller.
 LARGEST_TEXT = 1 << 18
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
     moves: dict[str, str] = step["moves"]
@@ -58,7 +58,7 @@ def _links(top: str) -> list[str]:
     return list(filter(os.path.islink, paths))
 
 
-def _put_in_place(draft: str, path: str, journal: Journal) -> None:
+def _put_in_place(draft: str, path: str, journal: JournalFile) -> None:
     """No record names the path yet, so anything there is what an interruption left."""
     folder, name = path.split("/")[-2:]
     source, destination = os.path.join(draft, folder), directory_in(journal, folder, name)

@@ -7,12 +7,12 @@ from typing import Any
 
 from ..module_utils.directories import directory_in
 from ..module_utils.engine import Engine
-from ..module_utils.journal import Journal
-from ..module_utils.step import run_step
+from ..module_utils.journal import JournalFile
+from ..module_utils.step import StepResult, run_step
 from ..module_utils.tree import unpack_image
 
 
-def apply(step: dict[str, Any], journal: Journal, check_mode: bool) -> dict[str, Any]:
+def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     tree = directory_in(journal, "trees", step["tree"])
     if check_mode or os.path.isdir(tree):
         return {"changed": not os.path.isdir(tree)}
