@@ -1,4 +1,4 @@
-"""JSON through CPython's C scanner alone. The `json` package imports `re`, which adds half to Python's start-up."""
+"""Reads JSON with CPython's C scanner alone. The `json` package imports `re`, which adds half to Python's start-up."""
 
 from __future__ import annotations
 
@@ -18,22 +18,6 @@ def loads(data: bytes) -> object:
     import json
 
     return json.loads(data)
-
-
-def dumps(value: object, margin: str = "\n") -> str:
-    """What `json.dumps` returns with an indent of two."""
-    from _json import encode_basestring_ascii as quote
-
-    inner = f"{margin}  "
-    if isinstance(value, dict) and value:
-        return (
-            "{" + ",".join(f"{inner}{quote(key)}: {dumps(each, inner)}" for key, each in value.items()) + margin + "}"
-        )
-    if isinstance(value, list) and value:
-        return "[" + ",".join(inner + dumps(each, inner) for each in value) + margin + "]"
-    if isinstance(value, str):
-        return quote(value)
-    return "null" if value is None else repr(value).lower()
 
 
 class _Settings:

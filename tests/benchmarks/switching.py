@@ -38,7 +38,7 @@ def main(rounds=15):
 
 def _compare_commands(directory, rounds):
     commands = {BASELINE: [directory / "python", "-c", "pass"]}
-    for arguments in ("current", "env", "env --json", "run -- true", "init bash"):
+    for arguments in ("current", "current --json", "env", "env --json", "run -- true", "init bash"):
         commands[f"rocmenv {arguments}"] = [directory / "rocmenv", *arguments.split()]
     if shutil.which("pyenv"):
         # Only then does `pyenv exec` run a program that is no part of a Python.

@@ -90,4 +90,3 @@ def test_a_name_is_never_a_path():
 @given(JSON, st.booleans())
 def test_quick_json_agrees_with_json(value, ascii_only):
     assert quickjson.loads(json.dumps(value, ensure_ascii=ascii_only, indent=1).encode() + b"\n") == value
-    assert quickjson.dumps(value) == json.dumps(value, indent=2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from rocmenv.environments import quickjson, quoting
+from rocmenv.environments import quoting
 from rocmenv.environments.select import VARIABLE, select, select_if_any
 from rocmenv.errors import InputError, RocmenvError
 
@@ -135,7 +135,10 @@ def _shell_code(changes: Changes, form: str) -> str:
 
 
 def _print_json(fields: Mapping[str, object]) -> None:
-    _write(quickjson.dumps({"schema": 1, **fields}) + "\n")
+    # Imported here because it is slow to load, and only --json needs it.
+    import json
+
+    _write(json.dumps({"schema": 1, **fields}, indent=2) + "\n")
 
 
 def _write(text: str) -> None:

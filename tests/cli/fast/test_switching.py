@@ -79,9 +79,7 @@ def test_the_shortcut_agrees_with_the_full_parser(monkeypatch, name, words):
         assert quick == full
 
 
-@pytest.mark.parametrize(
-    "arguments", ["current --json", "env", "env --hook --format fish", "init zsh", "run --gpu 9 -- true"]
-)
+@pytest.mark.parametrize("arguments", ["current", "env", "env --hook --format fish", "init zsh", "run --gpu 9 -- true"])
 def test_the_daily_commands_import_nothing_dear(arguments):
     program = "from rocmenv.cli.fast import shortcut as s; import sys\n"
     program += "try: s._carry_out(sys.argv[1], *s._parse(sys.argv[1:]))\n"
