@@ -25,7 +25,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def convert(node: YamlNode, kind: type[T], known: Known | None = None) -> T:
-    """`node` as a `kind`. `known` holds the names that text marked with `name_of` may use."""
+    """Returns `node` read as a `kind`. `known` holds the names that text marked with `name_of` may use."""
     return cast(T, _reader(_describe(cast(Any, kind)), known or {})(node, ""))
 
 
@@ -42,6 +42,7 @@ def list_of(node: YamlNode, key: str) -> list[YamlNode]:
 
 
 def unexpected(node: YamlNode, key: str, expected: str) -> DocumentError:
+    """The error for a value of the wrong form."""
     if isinstance(node.value, list | dict):
         found = "a list" if isinstance(node.value, list) else "a mapping"
     else:
@@ -50,6 +51,7 @@ def unexpected(node: YamlNode, key: str, expected: str) -> DocumentError:
 
 
 def unknown(node: YamlNode, key: str, what: str, name: str, choices: Collection[str]) -> DocumentError:
+    """The error for a name that is not among `choices`, with the nearest one as a hint."""
     close = get_close_matches(name.lower()[:80], list(choices), n=1)
     problem = f"unknown {what} {name[:80]!r}; expected one of: {', '.join(choices) or '(none is defined)'}"
     return DocumentError(node, key, problem, f"did you mean {close[0]!r}?" if close else "")
@@ -61,7 +63,10 @@ def _describe(kind: Any) -> inspect.Type:
 
 
 def _reader(kind: inspect.Type, known: Known) -> Reader:
-    """The type is looked at once, here, and not again for each of thousands of values."""
+    """Builds the function that reads a value of this type.
+
+    The type is looked at once, here, and not again for each of thousands of values.
+    """
     match kind:
         case inspect.StrType():
             return _text_reader(kind, "text")
@@ -90,7 +95,10 @@ def _reader(kind: inspect.Type, known: Known) -> Reader:
 
 
 def _once(read: Reader) -> Reader:
-    """Most values come from defaults, and so are met many times. Holding the node keeps its id from being reused."""
+    """Makes a reader convert each node only once.
+
+    Most values come from defaults, and so are met many times. Holding the node keeps its id from being reused.
+    """
     done: dict[int, tuple[YamlNode, Any]] = {}
 
     def read_once(node: YamlNode, key: str) -> Any:
@@ -156,7 +164,8 @@ def _struct_reader(kind: inspect.StructType, known: Known) -> Reader:
             attribute, read_field = fields[name]
             values[attribute] = read_field(item, f"{key}.{name}".lstrip("."))
         if missing := [name for name in required if name not in written]:
-            raise DocumentError(node, key, f"expected the key{'s' * (len(missing) > 1)} {', '.join(missing)}")
+            noun = "keys" if len(missing) > 1 else "key"
+            raise DocumentError(node, key, f"expected the {noun} {', '.join(missing)}")
         try:
             return kind.cls(**values)
         except ValueError as error:
@@ -166,6 +175,7 @@ def _struct_reader(kind: inspect.StructType, known: Known) -> Reader:
 
 
 def _entry(read: Reader, name: str, node: YamlNode, parent: str, named: bool) -> Any:
+    """Reads one entry of a mapping. With `named`, its key becomes its `name` field."""
     key = f"{parent}.{name}".lstrip(".")
     if named:
         node = node._replace(value={"name": node._replace(value=name)} | mapping_of(node, key))

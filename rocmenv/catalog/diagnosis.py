@@ -21,7 +21,10 @@ Pattern = Annotated[str, text_like(r"\S{1,200}", "a regular expression without s
 
 
 class Cause(Data, frozen=True, kw_only=True):
-    """`remedy` is a command to paste, used where a check knows no more exact one."""
+    """One thing that can be wrong with a machine.
+
+    `remedy` is a command to paste, used where a check knows no more exact one.
+    """
 
     name: Name
     title: str
@@ -66,7 +69,7 @@ class DeadSource(Data, frozen=True, kw_only=True):
 
 
 class Landmarks(Data, frozen=True, kw_only=True):
-    """Names by which the work of other installers is known."""
+    """The names by which the doctor recognises what other installers left on a machine."""
 
     installer: PackageName
     # The derivatives that it runs on, besides Debian and Ubuntu themselves.
@@ -93,7 +96,7 @@ class Knowledge(Data, frozen=True, kw_only=True):
 
 
 def load_knowledge() -> Knowledge:
-    """The shipped files, under those in the folder of the same name in ROCMENV_PROFILES."""
+    """Loads the shipped diagnosis files, with those in ROCMENV_PROFILES' folder of the same name laid over them."""
     site = site_directory()
     return _load(site / DIAGNOSIS) if site and (site / DIAGNOSIS).is_dir() else _shipped()
 

@@ -79,7 +79,7 @@ def overlay(base: YamlNode | None, top: YamlNode) -> YamlNode:
 
 
 class _Builder:
-    """Works from the parser's events, so that the limits hold before anything deep or large is built."""
+    """Builds a document's nodes from the parser's events, so that the limits hold before anything large is built."""
 
     def __init__(self, events: Iterator[yaml.Event], origin: str, rules: Rules) -> None:
         self._events = events

@@ -26,7 +26,7 @@ Product = Annotated[str, text_like(r"[A-Za-z0-9#][A-Za-z0-9# +-]{1,60}", "a name
 
 
 class Firmware(Data, frozen=True, kw_only=True):
-    """Names under the firmware directory's amdgpu/."""
+    """The firmware files that a chip needs, by their names under the firmware directory's amdgpu/."""
 
     files: tuple[FirmwareFile, ...] = ()
     # More files for single boards, by "device:revision".
@@ -60,7 +60,10 @@ class Backport(Data, frozen=True, kw_only=True):
 
 
 class KernelNeeds(Data, frozen=True, kw_only=True):
-    """Below `minimum` the card is unusable. Below `recommended` a newer kernel is installed if one is on offer."""
+    """The kernel versions that a target needs.
+
+    Below `minimum` the card is unusable. Below `recommended` a newer kernel is installed if one is on offer.
+    """
 
     minimum: VersionText
     recommended: VersionText | None = None
@@ -99,7 +102,7 @@ class ModuleOptions(Data, frozen=True, kw_only=True):
 
 
 class Borrowing(Data, frozen=True, kw_only=True):
-    """A sibling whose code the card can run under HSA_OVERRIDE_GFX_VERSION."""
+    """A sibling target, that of a closely related chip, whose code the card can run under HSA_OVERRIDE_GFX_VERSION."""
 
     target: TargetName
     override: ThreeNumbers
@@ -108,7 +111,7 @@ class Borrowing(Data, frozen=True, kw_only=True):
 
 
 class Preference(Data, frozen=True, kw_only=True):
-    """Ranks these releases first, in this order, and this kind of environment before the others."""
+    """The releases that rank first for a target, in this order, and the kind of environment that does."""
 
     releases: tuple[ReleaseName, ...] = ()
     kind: KindName | None = None

@@ -73,6 +73,7 @@ _read_shipped = cache(_read)
 
 
 def _with_sources(node: YamlNode, sources: dict[str, YamlNode], key: str) -> YamlNode:
+    """The node with each id under a `sources` key replaced by its text."""
     if not isinstance(node.value, dict):
         return node
     entries = {}
@@ -86,7 +87,10 @@ def _with_sources(node: YamlNode, sources: dict[str, YamlNode], key: str) -> Yam
 
 
 def _source(cited: YamlNode, sources: dict[str, YamlNode], key: str) -> YamlNode:
-    """An address or a sentence stands for itself. One word is an id from the file's `sources`."""
+    """The text of a cited source.
+
+    An address or a sentence stands for itself. One word is an id from the file's `sources`.
+    """
     if not isinstance(cited.value, str):
         raise unexpected(cited, key, "a source's id or address")
     if "://" in cited.value or " " in cited.value:
@@ -99,6 +103,7 @@ def _source(cited: YamlNode, sources: dict[str, YamlNode], key: str) -> YamlNode
 
 
 def _change_defaults(shipped_files: dict[Path, dict[str, YamlNode]], path: Path, defaults: YamlNode) -> None:
+    """Lays a site file that holds only `defaults` over the defaults of the shipped file of the same name."""
     namesakes = [file for shipped, file in shipped_files.items() if shipped.stem == path.stem]
     if not namesakes:
         hint = "list the releases, targets or systems to change, or name the file after a shipped one"
@@ -108,6 +113,7 @@ def _change_defaults(shipped_files: dict[Path, dict[str, YamlNode]], path: Path,
 
 
 def _add(sections: Sections, file: dict[str, YamlNode]) -> None:
+    """Lays one file's entries, with its defaults, over those in `sections`."""
     defaults = file.get("defaults")
     if defaults:
         mapping_of(defaults, "defaults")

@@ -19,7 +19,7 @@ _IDENTITIES = ("kfd_versions", "aliases", "pci_ids", "gc_versions")
 
 
 def load_catalog(site: Path | None = None) -> Catalog:
-    """With no `site`, the directory that ROCMENV_PROFILES names is used, if any."""
+    """Loads the shipped profiles with a site's laid over them. `site` defaults to ROCMENV_PROFILES, if that is set."""
     site = site or site_directory()
     return _load(site) if site else _shipped_catalog()
 
@@ -94,6 +94,7 @@ def _filled(node: YamlNode, words: dict[str, str]) -> YamlNode:
 
 
 def _check_identities(targets: dict[str, YamlNode]) -> None:
+    """Raises if two targets claim the same KFD version, alias, PCI id or GC version."""
     holders: dict[tuple[str, object], tuple[str, YamlNode]] = {
         ("aliases", name): (name, target) for name, target in targets.items()
     }
@@ -110,6 +111,7 @@ def _check_identities(targets: dict[str, YamlNode]) -> None:
 
 
 def _identities(targets: dict[str, YamlNode]) -> Iterator[tuple[str, str, str, YamlNode]]:
+    """Yields the target, key, field and node of each value that identifies a target."""
     for name, target in targets.items():
         key = f"targets.{name}"
         owners = {key: target}

@@ -25,7 +25,7 @@ class Catalog(msgspec.Struct, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def workloads(self) -> "dict[str, Workload]":
-        """Read on first use, which most commands never come to."""
+        """The workloads by name. They are read on first use, since most commands need none."""
         from rocmenv.catalog.workloads import load_workloads
 
         return load_workloads(self.site, {"target": self.targets, "system": self.systems, "release": self.releases})

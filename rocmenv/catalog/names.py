@@ -66,6 +66,7 @@ def find_target(text: str, catalog: Catalog) -> Target:
 
 
 def _plain(text: str) -> str:
+    """The text in lower case, with single spaces and without invisible characters."""
     # Left to NFKC, a trade mark sign would turn into letters.
     text = unicodedata.normalize("NFKC", re.sub("[\u2122\u00ae]", " ", text))
     visible = "".join(character for character in text if unicodedata.category(character) != "Cf")
@@ -103,6 +104,7 @@ def _device_clues(plain: str, shown: str, catalog: Catalog) -> list[_Clue]:
 
 
 def _name_clues(mentions: list[Mention], identified: bool, shown: str, catalog: Catalog) -> list[_Clue]:
+    """A clue for each product named. Raises for a lookalike, unless it is a processor named beside a GPU."""
     clues = []
     reasons = []
     for mention in mentions:

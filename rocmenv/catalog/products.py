@@ -104,10 +104,12 @@ def _key(tokens: list[_Token]) -> str:
 
 
 def _shape(key: str) -> str:
+    """The key with every digit as #, under which the index lists it."""
     return key.translate(_ANY_DIGIT)
 
 
 def _index(catalog: Catalog) -> dict[str, list[Product]]:
+    """Every way to write each product's name, by its shape."""
     groups: list[tuple[str, _Kind, tuple[str, ...], bool]] = []
     for name, target in catalog.targets.items():
         chips = tuple(part for chip in target.chips for part in chip.name.split(" / "))
@@ -126,7 +128,10 @@ def _index(catalog: Catalog) -> dict[str, list[Product]]:
 
 
 def _abbreviations(whole: Product) -> Iterator[Product]:
-    """RX 6750 XT is also written without its series, as 6750 XT, or without its ending, as RX 6750."""
+    """Yields the shorter ways to write a name.
+
+    RX 6750 XT is also written without its series, as 6750 XT, or without its ending, as RX 6750.
+    """
     tokens = _tokens(whole.name.lower())
     numbers = [place for place, token in enumerate(tokens) if not token.text.isalpha()]
     if not numbers:
@@ -143,6 +148,7 @@ def _abbreviations(whole: Product) -> Iterator[Product]:
 
 
 def _begins_well(product: Product, tokens: list[_Token], start: int, end: int, continues_list: bool) -> bool:
+    """Whether the token before a match allows it to be this product's name."""
     before = tokens[start - 1].text if start else ""
     if tokens[start].glued and before != "x":
         return False
@@ -155,6 +161,7 @@ def _begins_well(product: Product, tokens: list[_Token], start: int, end: int, c
 
 
 def _ends_well(product: Product, tokens: list[_Token], end: int) -> bool:
+    """Whether the token after a match leaves it this product, as OC does and M does not."""
     if product.kind == "word" or end == len(tokens) or tokens[end].text.isdigit():
         return True
     after = tokens[end]

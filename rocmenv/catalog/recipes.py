@@ -11,7 +11,10 @@ ProjectPattern = Annotated[str, text_like(r"[a-z0-9*-]+", "a Python project's na
 
 
 class WheelSet(Data, frozen=True, kw_only=True):
-    """Installed together. With no `index` they come from the machine's own, and with one from that alone."""
+    """Wheels that are installed together.
+
+    With no `index` they come from the machine's own, and with one from that alone.
+    """
 
     requirements: tuple[Requirement, ...] = ()
     # A requirements file in the workload's directory.
@@ -52,7 +55,7 @@ class PackageServer(Data, frozen=True, kw_only=True):
 
 
 class Recipe(Data, frozen=True, kw_only=True):
-    """Carried out in this order."""
+    """The steps that install a workload, carried out in the order of these fields."""
 
     archives: tuple[Archive, ...] = ()
     source: Source | None = None

@@ -35,7 +35,7 @@ class Check(Data, frozen=True, kw_only=True):
 
 
 class Variant(Data, frozen=True, kw_only=True):
-    """One build of a workload. A limit that is left out excludes nothing."""
+    """One build of a workload. A limit that is left out, such as `releases` or `systems`, excludes nothing."""
 
     name: Name
     backend: Name
@@ -97,6 +97,6 @@ def load_workloads(site: str | None, known: Known) -> dict[str, Workload]:
 
 
 def workload_directories(site: str | None) -> tuple[Path, ...]:
-    """The shipped one, then the site's if it has one."""
+    """The directories of workload profiles: the shipped one, then the site's if it has one."""
     own = [Path(site, WORKLOADS)] if site and Path(site, WORKLOADS).is_dir() else []
     return shipped_directory("profiles") / WORKLOADS, *own

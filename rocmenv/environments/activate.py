@@ -19,7 +19,7 @@ from rocmenv.environments.variables import (
     target_list,
     variables_of,
 )
-from rocmenv.environments.venvs import rebuilding, venv_fault
+from rocmenv.environments.venvs import rebuild_command, venv_fault
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
@@ -32,7 +32,10 @@ ALLOCATIONS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
 
 
 class Activation:
-    """`changes` apply to `base`, which is the caller's variables with any earlier activation taken back."""
+    """The changes to variables that activate one environment, with the cards that it sees and any warnings.
+
+    `changes` apply to `base`, which is the caller's variables with any earlier activation taken back.
+    """
 
     def __init__(self, record: Record, environ: Mapping[str, str], cards: Sequence[VisibleCard]) -> None:
         fault = venv_fault(record)
@@ -43,7 +46,7 @@ class Activation:
         self.changes: Changes = {}
         self.warnings: list[str] = []
         if fault:
-            self.warnings.append(f"{record['name']} {fault}; rebuild it: {rebuilding(record)}")
+            self.warnings.append(f"{record['name']} {fault}; rebuild it: {rebuild_command(record)}")
         own_choice = self.base.get(VISIBLE)
         self.visible = gpus.made_for(record, cards) if own_choice is None else gpus.listed(own_choice, cards)
         if own_choice is None and len(self.visible) < len(cards):
@@ -71,6 +74,7 @@ class Activation:
         return undo.applied(self.base, self.changes)
 
     def _point_at(self, record: Record) -> None:
+        """Points the search paths and the toolchain's variables at an environment that is on the host."""
         prefix = record["prefix"]
         if prefix:
             self.changes |= toolchain.conda_changes(self.base)
@@ -110,7 +114,10 @@ class Activation:
         return self.changes.get(name, self.base.get(name))
 
     def _uncover_system_rocm(self) -> None:
-        """Other ROCm trees step aside. Only a directory that holds more than ROCm has /usr/bin put before it."""
+        """Takes other ROCm trees off the search paths, so that the distribution's is found.
+
+        A directory that holds another hipcc among other things stays on PATH, and has /usr/bin put before it.
+        """
         for name in SEARCH_PATHS:
             entries = (self._value(name) or "").split(":")
             kept = [entry for entry in entries if not is_in_another_rocm(entry, SYSTEM_PREFIX)]
@@ -120,6 +127,7 @@ class Activation:
                 self.changes[name] = ":".join(kept) or None
 
     def _drop_overrides(self, record: Record, environ: Mapping[str, str]) -> None:
+        """Unsets each inherited HSA_OVERRIDE_GFX_VERSION that is not meant for this environment, with a warning."""
         foreign = {
             name: value
             for name, value in self.base.items()
@@ -132,6 +140,7 @@ class Activation:
             self.warnings.append(f"ignoring {', '.join(news)}, which does not belong to {record['name']}")
 
     def _belongs(self, record: Record, name: str, value: str) -> bool:
+        """Whether an inherited override is right for this environment."""
         if not record["external"]:
             return bool(value) and record["variables"].get(name) == value
         # Only its owner knows what a ROCm from elsewhere needs. Another family's number is wrong for certain.
@@ -141,6 +150,7 @@ class Activation:
         return all(card.target is None or card.target[3:-2] == numbers[0] for card in self.visible)
 
     def _check_hip_numbers(self) -> None:
+        """Warns if HIP_VISIBLE_DEVICES has a number that no card has once the others are hidden."""
         value = self.base.get("HIP_VISIBLE_DEVICES", "")
         numbers = [int(entry) for entry in value.split(",") if entry.isdecimal() and len(entry) < 9]
         if self.visible and numbers and max(numbers) >= len(self.visible):
@@ -148,6 +158,7 @@ class Activation:
 
 
 def deactivated(environ: Mapping[str, str]) -> dict[str, str]:
+    """The variables with any activation taken back. A list of cards that Slurm set is kept."""
     base = toolchain.without_stale_conda(undo.undone(environ), environ)
     if VISIBLE in environ and any(name in environ for name in ALLOCATIONS):
         base[VISIBLE] = environ[VISIBLE]

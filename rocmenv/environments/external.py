@@ -68,7 +68,10 @@ class _OwnFiles:
 
 
 def _trees(files: Files) -> list[tuple[str, str]]:
-    """Prefixes and versions. Removing AMD's packages often leaves directories behind, so a tree must hold a program."""
+    """The prefix and version of each ROCm tree.
+
+    Removing AMD's packages often leaves directories behind, so a tree must hold a program.
+    """
     trees = []
     for directory, stem in PLACES:
         for name in files.names(directory):
@@ -111,7 +114,10 @@ def _record(name: str, prefix: str, version: str, files: Files) -> dict[str, Any
 
 
 def _holds_own_program(prefix: str, files: Files) -> bool:
-    """AMD's packages put links here, which lead out of the prefix or to a tree that has a version in its name."""
+    """Whether hipcc or rocminfo really lies in this prefix.
+
+    AMD's packages put only links here, which lead out of the prefix or to a tree that has a version in its name.
+    """
     places = filter(None, (files.resolve(f"{prefix}/{program}") for program in PROGRAMS))
     return any(place.startswith(f"{prefix}/") and not _is_in_versioned_tree(place) for place in places)
 
@@ -121,7 +127,10 @@ def _is_in_versioned_tree(path: str) -> bool:
 
 
 def _is_alias(prefix: str, files: Files) -> bool:
-    """core-10 is a link to core-10.1. A link that leads to another disk is a tree in its own right."""
+    """Whether the prefix is only a link to another tree, as core-10 is to core-10.1.
+
+    A link that leads to another disk is a tree in its own right.
+    """
     return bool(files.link(prefix)) and _is_in_versioned_tree(files.resolve(prefix) or "")
 
 

@@ -32,7 +32,10 @@ class VisibleCard:
 
 
 def read_cards(root: str = "") -> list[VisibleCard]:
-    """The runtime skips a node that a cgroup denies or that has no render device, and numbers the rest from 0."""
+    """The cards that this process can use, numbered as the runtime numbers them.
+
+    The runtime skips a node that a cgroup denies or that has no render device, and numbers the rest from 0.
+    """
     try:
         nodes = sorted(int(node) for node in os.listdir(root + TOPOLOGY) if node.isdecimal())
     except OSError:
@@ -52,7 +55,10 @@ def read_cards(root: str = "") -> list[VisibleCard]:
 
 
 def made_for(record: Record, cards: Sequence[VisibleCard]) -> list[VisibleCard]:
-    """A card or an environment whose target is unknown is given the benefit of the doubt."""
+    """Those of `cards` that the environment is made for.
+
+    A card or an environment whose target is unknown is given the benefit of the doubt.
+    """
     return [card for card in cards if not record["targets"] or card.target in (None, *record["targets"])]
 
 
@@ -71,6 +77,7 @@ def listed(value: str, cards: Sequence[VisibleCard]) -> list[VisibleCard]:
 
 
 def as_value(cards: Sequence[VisibleCard]) -> str:
+    """The value of ROCR_VISIBLE_DEVICES that leaves just these cards."""
     return ",".join(str(card.index) for card in cards) or NO_CARDS
 
 
@@ -91,4 +98,5 @@ def describe(cards: Sequence[VisibleCard]) -> str:
 
 
 def _names(position: int, card: VisibleCard) -> tuple[str | None, ...]:
+    """Every way in which --gpu can name this card."""
     return str(position), card.target, card.uuid, f"{card.slot}.0", f"{card.slot}.0".removeprefix("0000:")

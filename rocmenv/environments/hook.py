@@ -8,7 +8,7 @@ import sys
 from rocmenv.environments import store
 from rocmenv.environments.quoting import quote_fish, quote_sh
 from rocmenv.environments.select import VARIABLE, working_directory
-from rocmenv.environments.selection_file import nearest_project_file, read_pin
+from rocmenv.environments.selection_file import nearest_project_file, read_selection
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
@@ -29,7 +29,10 @@ def hook_code(shell: str) -> str:
 
 
 def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) -> str:
-    """Tells the hook to watch the defaults, and the record of each name in play, whether or not it exists yet."""
+    """Returns the shell code that tells the hook which files to watch.
+
+    They are the project's file, the defaults, and the record of each name in them, whether or not it exists yet.
+    """
     defaults = [store.default_file(scope) for scope in ("user", "machine")]
     project = nearest_project_file(working_directory(environ))
     names = [active, environ.get(VARIABLE), *map(_name_in, [project, *defaults])]
@@ -47,13 +50,16 @@ def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) ->
 
 
 def own_command() -> list[str]:
-    """This very rocmenv, whatever PATH becomes. -I keeps a cloned repository's modules off the import path."""
+    """The command that starts this very rocmenv, whatever PATH becomes.
+
+    -I keeps a cloned repository's modules off the import path.
+    """
     program = "import sys; sys.path.append(sys.argv.pop(1)); from rocmenv.__main__ import main; main()"
     return [sys.executable, "-I", "-c", program, os.path.normpath(f"{SHELL_FILES}/../../..")]
 
 
 def _name_in(path: str | None) -> str | None:
     try:
-        return read_pin(path, "") if path else None
+        return read_selection(path, "") if path else None
     except RocmenvError:
         return None

@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-_HEEDED = {"cmake": ("CXX", "CC", "CPATH"), "make": ("CXX", "CC", "CPATH"), "hipcc": ("CPATH",)}
+_READ_BY_TOOL = {"cmake": ("CXX", "CC", "CPATH"), "make": ("CXX", "CC", "CPATH"), "hipcc": ("CPATH",)}
 
 
 def print_warning(message: str) -> None:
@@ -34,7 +34,10 @@ def command_for(
     volumes: Sequence[str] = (),
     warn: Callable[[str], None] = print_warning,
 ) -> tuple[list[str], dict[str, str]]:
-    """The command line and the variables to start it with. `volumes` matter to containers alone."""
+    """Returns the command line that runs `argv` in an environment, and the variables to start it with.
+
+    `volumes` matter to containers alone.
+    """
     cards = read_cards()
     activation = Activation(record, environ, cards)
     for warning in activation.warnings:
@@ -55,14 +58,14 @@ def command_for(
 
 
 def _left_outside(argv: Sequence[str], given: Mapping[str, str], activated: Mapping[str, str]) -> str | None:
-    """A choice of compiler or headers that this command would heed on the host."""
-    heeded = _HEEDED.get(os.path.basename(argv[0]), ()) if argv else ()
-    name = next((name for name in heeded if given.get(name) and given[name] == activated.get(name)), None)
+    """NAME=value for a compiler or header path that the command would use on the host, but not in a container."""
+    read = _READ_BY_TOOL.get(os.path.basename(argv[0]), ()) if argv else ()
+    name = next((name for name in read if given.get(name) and given[name] == activated.get(name)), None)
     return f"{name}={quote_sh(given[name])}" if name else None
 
 
 def other_card_notice(record: Record) -> str | None:
-    """Says that an environment is for none of the cards here, the first time that it meets those cards."""
+    """A notice that the environment is for none of the cards here, given only once for the same cards."""
     cards = read_cards()
     if not cards or made_for(record, cards):
         return None
@@ -84,7 +87,10 @@ def other_card_notice(record: Record) -> str | None:
 def _picked(
     record: Record, wanted: Sequence[str], cards: list[VisibleCard], granted: list[VisibleCard] | None
 ) -> list[VisibleCard]:
-    """A scheduler's grant can be narrowed but never widened."""
+    """The cards that --gpu names.
+
+    Where a scheduler has `granted` some, the choice can be narrowed but never widened.
+    """
     if granted is not None:
         return pick(wanted, granted)
     chosen = pick(wanted, cards)

@@ -31,7 +31,10 @@ _MARKER = ".rocmenv-launchers"
 
 
 def launcher_directory(record: Record) -> str:
-    """Makes it if need be. It is named for its content, so that machines that share a home never rewrite it."""
+    """Returns the directory of an environment's launchers, and writes any that is missing.
+
+    It is named for its content, so that machines that share a home never rewrite it.
+    """
     name = record["name"]
     script = _SCRIPT.format(
         name=name,

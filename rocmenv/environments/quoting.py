@@ -17,7 +17,10 @@ def as_sh(changes: Mapping[str, str | None]) -> str:
 
 
 def as_fish(changes: Mapping[str, str | None]) -> str:
-    """fish itself splits a variable whose name ends in PATH at the colons, and joins it again for programs."""
+    """The changes as fish code.
+
+    fish itself splits a variable whose name ends in PATH at the colons, and joins it again for programs.
+    """
     return "".join(
         f"set -eg {name}; or true\n" if value is None else f"set -gx {name} {quote_fish(value)}\n"
         for name, value in changes.items()
@@ -25,7 +28,10 @@ def as_fish(changes: Mapping[str, str | None]) -> str:
 
 
 def as_dotenv(changes: Mapping[str, str | None]) -> str:
-    """The quoting that sh and systemd's EnvironmentFile read alike. The format cannot unset."""
+    """The changes as NAME=value lines, quoted so that sh and systemd's EnvironmentFile read them alike.
+
+    The format cannot unset a variable, so that becomes a comment.
+    """
     lines = []
     for name, value in changes.items():
         if value is None:
@@ -46,7 +52,10 @@ def quote_fish(text: str) -> str:
 
 
 def quote_tcl(text: str) -> str:
-    """In ASCII, because Lmod's built-in Tcl reads a file as Latin-1 and answers in UTF-8."""
+    """The text as one Tcl word.
+
+    It is written in ASCII, because Lmod's built-in Tcl reads a file as Latin-1 and answers in UTF-8.
+    """
     if text and _PLAIN.issuperset(text):
         return text
     escaped = _escaped(text, '\\"$[]{}')

@@ -6,7 +6,7 @@ import os
 
 from rocmenv.environments import store
 from rocmenv.environments.gpus import made_for, read_cards
-from rocmenv.environments.selection_file import nearest_project_file, read_pin
+from rocmenv.environments.selection_file import nearest_project_file, read_selection
 from rocmenv.environments.store import Record
 from rocmenv.environments.venvs import MOVED, venv_fault
 from rocmenv.errors import InputError, RocmenvError
@@ -19,7 +19,10 @@ VARIABLE = "ROCMENV_ENV"
 
 
 class Selection:
-    """`source` is argument, variable, project, user or machine. `origin` is the file or variable that held the name."""
+    """The selected environment, and what selected it.
+
+    `source` is argument, variable, project, user or machine. `origin` is the file or variable that held the name.
+    """
 
     def __init__(self, record: Record, source: str, origin: str | None = None) -> None:
         self.record = record
@@ -47,11 +50,14 @@ def select_if_any(name: str | None, environ: Mapping[str, str]) -> Selection | N
         except InputError as error:
             raise InputError(error.code, f"{VARIABLE}: {error.message}", f"unset {VARIABLE}") from None
     path = nearest_project_file(working_directory(environ))
-    return (_pinned_by_project(path) if path else None) or _default()
+    return (_selected_by_project(path) if path else None) or _default()
 
 
 def named(name_or_prefix: str) -> Record:
-    """A whole name costs one small file. Only a prefix, or a mistake, has every record read."""
+    """The record with this name, or with the only name that starts so.
+
+    A whole name reads one small file. Only a prefix, or a mistake, has every record read.
+    """
     return _exactly(name_or_prefix, store.scopes()) or find_record(name_or_prefix, all_records())
 
 
@@ -72,14 +78,14 @@ def find_record(name_or_prefix: str, records: Sequence[Record]) -> Record:
 
 
 def all_records() -> list[Record]:
-    """What rocmenv installed, and then what others did."""
+    """The records of what rocmenv installed, followed by those of any ROCm that something else did."""
     from rocmenv.environments.external import external_records
 
     records = store.read_records()
     return records + external_records(records)
 
 
-def misfit(record: Record) -> str | None:
+def why_unusable_here(record: Record) -> str | None:
     """Why a record, perhaps from a home that other machines share, is of no use on this one."""
     if not is_present(record):
         return venv_fault(record) or "is not installed on this machine"
@@ -95,6 +101,7 @@ def misfit(record: Record) -> str | None:
 
 
 def is_present(record: Record) -> bool:
+    """Whether the environment's prefix is on this machine. One with no prefix on the host counts as present."""
     if record["kind"] == "container" or not record["prefix"]:
         return True
     return os.path.isdir(record["prefix"])
@@ -114,8 +121,8 @@ def working_directory(environ: Mapping[str, str]) -> str:
         return logical if os.path.isabs(logical) else "/"
 
 
-def _pinned_by_project(path: str) -> Selection | None:
-    name = read_pin(path, "rocmenv use ENV")
+def _selected_by_project(path: str) -> Selection | None:
+    name = read_selection(path, "rocmenv use ENV")
     if name is None:
         return None
     record = _exactly(name, store.scopes())
@@ -128,16 +135,17 @@ def _pinned_by_project(path: str) -> Selection | None:
 
 
 def _default() -> Selection | None:
+    """The user's default, or the machine's where the user has none that suits this machine."""
     name, users = _default_of("user", store.scopes())
-    reason = misfit(users.record) if users else "is not installed on this machine"
+    reason = why_unusable_here(users.record) if users else "is not installed on this machine"
     if users and not reason:
         return users
     _, machines = _default_of("machine", ("machine",))
-    if users and is_present(users.record) and (machines is None or misfit(machines.record)):
+    if users and is_present(users.record) and (machines is None or why_unusable_here(machines.record)):
         # Nothing suits the cards better, and this one can still compile.
         return users
     if users and reason == MOVED and machines is None:
-        # Running it tells how it is mended.
+        # Running it prints how to mend it.
         return users
     if machines and name:
         machines.passed_over = f"your default, {name}, {reason}"
@@ -145,18 +153,22 @@ def _default() -> Selection | None:
 
 
 def _default_of(scope: str, stores: Sequence[str]) -> tuple[str | None, Selection | None]:
+    """The name in a scope's default file, and its selection if one of `stores` has that record."""
     path = store.default_file(scope)
-    name = read_pin(path, "rocmenv use ENV " + ("--global" if scope == "user" else "--system"))
+    name = read_selection(path, "rocmenv use ENV " + ("--global" if scope == "user" else "--system"))
     record = _exactly(name, stores) if name else None
     return name, Selection(record, scope, path) if record else None
 
 
 def _exactly(name: str, scopes: Sequence[str]) -> Record | None:
-    """The user's own record hides the machine's of that name, unless it was made on and for another machine."""
+    """The record with exactly this name, if there is one.
+
+    The user's own record hides the machine's of that name, unless it was made on and for another machine.
+    """
     own = None
     for scope in scopes:
         record = store.read_record(scope, name)
         if record and own:
-            return record if misfit(own) else own
+            return record if why_unusable_here(own) else own
         own = own or record
     return own or next((record for record in all_records() if record["name"] == name and record["external"]), None)

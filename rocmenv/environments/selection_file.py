@@ -13,11 +13,14 @@ from rocmenv.errors import InputError
 from rocmenv.textfile import decode
 
 PROJECT_FILE = ".rocmenv"
-LARGEST_PIN = 16384
+MAX_SELECTION_BYTES = 16384
 
 
 def nearest_project_file(directory: str) -> str | None:
-    """Only a regular file counts: a directory of that name is something else, and a pipe would block for ever."""
+    """The path of the `.rocmenv` in this directory or the nearest above it.
+
+    Only a regular file counts: a directory of that name is something else, and a pipe would block for ever.
+    """
     while True:
         path = os.path.join(directory, PROJECT_FILE)
         if os.path.isfile(path) and not _is_planted(path, directory):
@@ -37,7 +40,7 @@ def _is_planted(path: str, directory: str) -> bool:
     return bool(place.st_mode & stat.S_ISVTX) and owner != os.geteuid() and not is_their_project
 
 
-def read_pin(path: str, hint: str) -> str | None:
+def read_selection(path: str, hint: str) -> str | None:
     """The name in the file, or None if there is no file."""
     try:
         names = [name for line in read_lines(path) if (name := name_on(line))]
@@ -55,11 +58,12 @@ def read_pin(path: str, hint: str) -> str | None:
 
 def read_lines(path: str) -> list[str]:
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-        data = file.read(LARGEST_PIN + 1) or b""
-    if len(data) > LARGEST_PIN:
-        raise InputError("bad-pin", f"{path} is over {LARGEST_PIN // 1024} KiB, far too large for one name")
+        data = file.read(MAX_SELECTION_BYTES + 1) or b""
+    if len(data) > MAX_SELECTION_BYTES:
+        raise InputError("bad-pin", f"{path} is over {MAX_SELECTION_BYTES // 1024} KiB, far too large for one name")
     return decode(data, path).split("\n")
 
 
 def name_on(line: str) -> str:
+    """A line without its comment."""
     return line.partition("#")[0].strip()

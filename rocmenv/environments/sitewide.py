@@ -174,7 +174,7 @@ end
 
 
 def modulefile(record: Record) -> str:
-    """In Tcl, which Lmod and Environment Modules both read."""
+    """The environment's modulefile, in Tcl, which Lmod and Environment Modules both read."""
     name, targets = record["name"], ", ".join(record["targets"]) or "any card"
     what = f"ROCm {record['rocm']} for {targets}" if record["rocm"] else f"Programs for {targets}"
     lines = ["#%Module1.0", f"module-whatis {quote_tcl(what)}", f"conflict {MODULE_FAMILY}", ""]
@@ -198,7 +198,10 @@ def modulefile(record: Record) -> str:
 
 
 def login_script(record: Record) -> str:
-    """It notes what it changes as undo.py does, so that the hook and `run` can switch away from it."""
+    """The script for /etc/profile.d that activates the environment.
+
+    It notes what it changes as undo.py does, so that the hook and `run` can switch away from it.
+    """
     name = record["name"]
     actions = [
         f"{'_rocmenv_put_first' if variable in SEARCH_PATHS else '_rocmenv_set'} {variable} {quote_sh(value)}"
@@ -225,6 +228,7 @@ def _host_variables(record: Record) -> dict[str, str]:
 
 
 def _tcl_toolchain(prefix: str, clang: str) -> str:
+    """The part of a modulefile that keeps other toolchains out, as toolchain.py does."""
     lists = toolchain.SHADOWING | toolchain.SHADOWING_SYSTEM if prefix == SYSTEM_PREFIX else toolchain.SHADOWING
     shadowing = " ".join(f"{name} {{{' '.join(landmarks)}}}" for name, landmarks in lists.items())
     return (
@@ -236,7 +240,10 @@ def _tcl_toolchain(prefix: str, clang: str) -> str:
 
 
 def _tcl_path(value: str) -> str:
-    """Lmod turns a modulefile into Lua, and pastes a path, unlike any other value, between quotes as it is."""
+    """A search path as one Tcl word, escaped once more under Lmod.
+
+    Lmod turns a modulefile into Lua, and pastes a path, unlike any other value, between quotes as it is.
+    """
     for_lua = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     if for_lua == value:
         return quote_tcl(value)

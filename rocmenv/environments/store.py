@@ -38,7 +38,7 @@ def scopes() -> tuple[str, ...]:
 
 
 def cache_directory() -> str:
-    """For files that are made again when they are missing."""
+    """The directory for files that are made again when they are missing."""
     if os.geteuid() == 0 or os.environ.get("ROCMENV_HOME"):
         return os.path.join(store_directory(scopes()[0]), "cache")
     return _xdg_directory("XDG_CACHE_HOME", ".cache")
@@ -81,12 +81,13 @@ def scan() -> tuple[list[Record], list[RocmenvError]]:
             except RocmenvError as problem:
                 problems.append(problem)
             else:
-                records += [record] if record else []
+                if record:
+                    records.append(record)
     return records, problems
 
 
 def read_record(scope: str, name: str) -> Record | None:
-    """None where the store has no such environment. A record that cannot be trusted raises, and is left as it is."""
+    """A store's record of this name, or None. A record that cannot be trusted raises, and is left as it is."""
     if not is_name(name):
         return None
     path = os.path.join(records_directory(scope), f"{name}.json")
@@ -106,7 +107,10 @@ def read_record(scope: str, name: str) -> Record | None:
 
 
 def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
-    """Readers see the old content or the new. A link at `path` is replaced, never followed."""
+    """Writes a file atomically, so that readers see the old content or the new.
+
+    A link at `path` is replaced, never followed.
+    """
     directory, name = os.path.split(path)
     _make_directory(directory)
     temporary = os.path.join(directory, f".{name}.{os.urandom(6).hex()}")
@@ -121,7 +125,10 @@ def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
 
 
 def _make_directory(directory: str) -> None:
-    """Root may be the first to make the machine's store, which everybody must be able to read."""
+    """Makes a directory and its parents. Those that root makes are open to all, whatever its umask.
+
+    Root may be the first to make the machine's store, which everybody must be able to read.
+    """
     umask = os.umask(0o022)
     try:
         os.umask(0o022 if os.geteuid() == 0 else umask)
@@ -131,7 +138,7 @@ def _make_directory(directory: str) -> None:
 
 
 def checked_record(content: object, name: str, path: str) -> Record:
-    """Raises ValueError for what cannot be activated."""
+    """Returns a record's JSON with defaults filled in. Raises ValueError for one that cannot be activated."""
     if not isinstance(content, dict):
         raise ValueError("it is not a JSON object")
     record: Record = {"format": FORMAT, "variables": {}, "details": {}, "external": False, **content}

@@ -37,7 +37,10 @@ end
 
 
 def subshell(record: Record, environ: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
-    """The command and the variables to add. The hook comes last, to activate again over what those files set."""
+    """Returns the command that starts the shell, and the variables to add.
+
+    The hook runs after the user's start-up files, to activate the environment again over what they set.
+    """
     label = f"({record['name']}) "
     prompt = _PROMPT.format(label=label)
     if record["kind"] == "container":
@@ -64,5 +67,8 @@ def subshell(record: Record, environ: Mapping[str, str]) -> tuple[list[str], dic
 
 
 def _bash(program: str, startup: str) -> list[str]:
-    """The start-up file is a pipe, so there is nothing to clear away and nothing to mount."""
+    """The command that starts bash with `startup` as its rc file.
+
+    That is a pipe, so there is nothing to clear away and nothing to mount.
+    """
     return [program, "-c", 'exec "$0" --rcfile <(printf %s "$1")', program, startup]

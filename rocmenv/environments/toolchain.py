@@ -1,7 +1,7 @@
 """Keeps the machine's other compilers and headers out of an environment's builds: CUDA's, Conda's and another ROCm's.
 
 What a start-up file or an activation script set gives way. What the user chose is kept, with a warning if it cannot
-work. modulefiles follow the same rules, in sitewide.py.
+work. Modulefiles follow the same rules, in sitewide.py.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ COMPILERS = {"CC": "cc", "CXX": "c++"}
 
 
 def conda_changes(environ: Mapping[str, str]) -> Changes:
-    """Takes back what activating Conda's compilers did. Its Python and its other programs stay."""
+    """The changes that take back the activation of Conda's compilers. Its Python and its other programs stay."""
     conda = environ.get(CONDA, "")
     if not conda or any(
         _is_within(environ.get(name, ""), conda) and not _is_condas(name, environ) for name in COMPILERS
@@ -67,7 +67,7 @@ def conda_changes(environ: Mapping[str, str]) -> Changes:
 
 
 def without_condas_compilers(environ: Mapping[str, str]) -> dict[str, str]:
-    """For a program that is never switched back, such as a container or a build."""
+    """The variables with `conda_changes` applied for good, as for a container or a build."""
     return {name: value for name, value in {**environ, **conda_changes(environ)}.items() if value is not None}
 
 
@@ -98,7 +98,10 @@ def chosen_inside(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def shadowing_changes(environ: Mapping[str, str], prefix: str) -> Changes:
-    """Unsets pointers into another ROCm, and takes off each list the entries that would hide this one's files."""
+    """The changes that keep another ROCm from hiding this one's files.
+
+    They unset the variables that point into it, and take its directories off the search paths.
+    """
     conda = environ.get(CONDA, "")
     changes: Changes = {
         name: None
@@ -106,9 +109,9 @@ def shadowing_changes(environ: Mapping[str, str], prefix: str) -> Changes:
         if name in environ and (is_in_another_rocm(environ[name], prefix) or _is_within(environ[name], conda))
         if not _is_within(environ[name], prefix) or prefix == SYSTEM_PREFIX
     }
-    for name, landmarks in (SHADOWING | SHADOWING_SYSTEM if prefix == SYSTEM_PREFIX else SHADOWING).items():
+    for name, marker_files in (SHADOWING | SHADOWING_SYSTEM if prefix == SYSTEM_PREFIX else SHADOWING).items():
         entries = environ[name].split(":") if environ.get(name) else []
-        kept = [entry for entry in entries if not _shadows(entry, landmarks, prefix)]
+        kept = [entry for entry in entries if not _shadows(entry, marker_files, prefix)]
         if kept != entries:
             changes[name] = ":".join(kept) or None
     return changes
@@ -137,7 +140,10 @@ def why_unusable(name: str, environ: Mapping[str, str], own_clang: str) -> str |
 
 
 def is_in_another_rocm(path: str, prefix: str) -> bool:
-    """Every tree of AMD's has a file .info/version at its top."""
+    """Whether the path lies in a ROCm tree other than `prefix`.
+
+    Every tree of AMD's has a file .info/version at its top.
+    """
     while os.path.isabs(path) and path.strip("/"):
         if os.path.isfile(f"{path}/.info/version"):
             return os.path.realpath(path) not in (os.path.realpath(prefix), SYSTEM_PREFIX)
@@ -155,8 +161,9 @@ def _before_conda(name: str, environ: Mapping[str, str]) -> str | None:
     return earlier if earlier and CONDA_TRIPLET not in earlier and f"{environ[CONDA]}/" not in earlier else None
 
 
-def _shadows(entry: str, landmarks: tuple[str, ...], prefix: str) -> bool:
-    if not os.path.isabs(entry) or not any(os.path.exists(f"{entry}/{each}") for each in landmarks):
+def _shadows(entry: str, marker_files: tuple[str, ...], prefix: str) -> bool:
+    """Whether an entry of a search path holds one of the files in `marker_files`, and is not the prefix's own."""
+    if not os.path.isabs(entry) or not any(os.path.exists(f"{entry}/{each}") for each in marker_files):
         return False
     real, top = os.path.realpath(entry), os.path.realpath(prefix)
     if prefix == SYSTEM_PREFIX:
@@ -169,7 +176,7 @@ def _is_within(path: str, directory: str) -> bool:
 
 
 def _located(program: str, environ: Mapping[str, str]) -> str | None:
-    """As shutil.which, whose import would slow every `run`."""
+    """The path of a program, as shutil.which finds it. Importing shutil would slow every `run`."""
     directories = [""] if "/" in program else environ.get("PATH", os.defpath).split(":")
     paths = (os.path.join(directory, program) for directory in directories)
     return next((path for path in paths if os.path.isfile(path)), None)

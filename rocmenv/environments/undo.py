@@ -22,6 +22,7 @@ Changes = dict[str, "str | None"]
 
 
 def applied(environ: Mapping[str, str], changes: Changes) -> dict[str, str]:
+    """The variables with `changes` made, and with the notes that `undone` needs."""
     result: Changes = dict(environ)
     for name, value in changes.items():
         result |= {name: value, BEFORE + name: environ.get(name), AFTER + name: value}
@@ -45,6 +46,7 @@ def is_bookkeeping(name: str) -> bool:
 
 
 def _merged(before: list[str], after: list[str], now: list[str]) -> str | None:
+    """A search path as it is `now`, less the entries that activation added, plus those that it removed."""
     added = list(after)
     for entry in before:
         if entry in added:

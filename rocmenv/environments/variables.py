@@ -17,7 +17,7 @@ SYSTEM_PREFIX = "/usr"
 
 
 def variables_of(record: Record) -> dict[str, str]:
-    """For where the environment's files are: the host, or the inside of its container."""
+    """The variables to set where the environment's files are: on the host, or inside its container."""
     prefix = record["prefix"]
     variables = portable_variables(record)
     if prefix:
@@ -41,7 +41,7 @@ def variables_of(record: Record) -> dict[str, str]:
 
 
 def portable_variables(record: Record) -> dict[str, str]:
-    """Those that name no file, and so hold on both sides of a container's wall."""
+    """The environment's variables that name no file, and so hold both inside and outside a container."""
     variables = {ACTIVE: record["name"]}
     if targets := record["build_targets"]:
         # CMake's lists are joined by semicolons. The last is what hipcc builds for when it is not told.
@@ -51,7 +51,10 @@ def portable_variables(record: Record) -> dict[str, str]:
 
 
 def target_list(record: Record) -> str | None:
-    """A file for rocm_agent_enumerator to answer from. CMake asks it, and it would name hidden cards, or none."""
+    """Writes the file of targets that rocm_agent_enumerator answers from, and returns its path if it can.
+
+    CMake asks that program, which would otherwise name hidden cards, or none.
+    """
     targets = record["build_targets"]
     if not targets or not all(map(store.is_name, targets)):
         return None
@@ -67,6 +70,7 @@ def target_list(record: Record) -> str | None:
 
 
 def path_entry(directory: str) -> str:
+    """Returns `directory`, or raises if it cannot stand on PATH."""
     if os.pathsep in directory:
         message = f"{directory} cannot go on PATH, which has no way to quote a colon"
         raise RocmenvError("bad-path", message, "set ROCMENV_HOME to a directory without a colon in its path")

@@ -14,7 +14,10 @@ MOVED = "was installed in a store that has since moved"
 
 
 def venv_fault(record: Record) -> str | None:
-    """What is wrong, in words that follow the environment's name. They hold no path, since reports keep them."""
+    """What is wrong with the environment's files in its store, in words that follow its name, or None.
+
+    The words hold no path, since reports keep them.
+    """
     made_in = original_store(record)
     if made_in is None:
         return None
@@ -32,8 +35,8 @@ def venv_fault(record: Record) -> str | None:
     return _python_fault(venv)
 
 
-def rebuilding(record: Record) -> str:
-    """The command that mends it, whichever cards the machine has besides."""
+def rebuild_command(record: Record) -> str:
+    """The command that rebuilds the environment for its own targets, whichever cards the machine has besides."""
     return f"rocmenv install --name {record['name']}" + "".join(f" --gpu {target}" for target in record["targets"])
 
 
@@ -52,13 +55,16 @@ def original_store(record: Record) -> str | None:
 
 
 def set_aside_as(venv: str) -> str:
-    """Where a virtual environment waits until its successor is whole."""
+    """The path to which a virtual environment is moved until its rebuild is finished."""
     directory, name = os.path.split(venv)
     return f"{directory}/.{name}.rebuilding"
 
 
 def _python_fault(venv: str) -> str | None:
-    """bin/python is a link to the system's, which after an upgrade does not look where the packages are."""
+    """What is wrong with a virtual environment's Python, or None.
+
+    bin/python is a link to the system's, which after an upgrade does not look where the packages are.
+    """
     made_for = _python_series(venv)
     if made_for is None:
         return "has a virtual environment whose pyvenv.cfg is missing or damaged"
@@ -72,7 +78,7 @@ def _python_fault(venv: str) -> str | None:
 
 
 def _python_series(venv: str) -> str | None:
-    """uv writes `version_info`, and Python's own venv `version`."""
+    """The Python version in pyvenv.cfg, such as 3.11. uv writes `version_info`, and Python's own venv `version`."""
     try:
         with open(f"{venv}/pyvenv.cfg", encoding="utf-8", errors="replace") as file:
             settings = {name.strip(): value.strip() for name, _, value in (line.partition("=") for line in file)}

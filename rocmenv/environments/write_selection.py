@@ -8,15 +8,15 @@ import os
 from collections.abc import Sequence
 
 from rocmenv.environments import store
-from rocmenv.environments.selection_file import name_on, read_lines, read_pin
+from rocmenv.environments.selection_file import name_on, read_lines, read_selection
 from rocmenv.errors import InputError, RocmenvError
 
 REMEMBERED_FILES = 200
 
 
-def write_pin(path: str, name: str | None) -> None:
-    """Replaces the name and keeps the comments around it. None removes the file."""
-    earlier = pinned_name(path)
+def write_name(path: str, name: str | None) -> None:
+    """Puts `name` into a selection file, and keeps the comments around it. None removes the file."""
+    earlier = selected_name(path)
     try:
         if name is None:
             with contextlib.suppress(FileNotFoundError):
@@ -34,16 +34,16 @@ def write_pin(path: str, name: str | None) -> None:
     remember(path, earlier, name)
 
 
-def pinned_name(path: str) -> str | None:
-    """None also for a file that names nothing, which `use` is the way to mend."""
+def selected_name(path: str) -> str | None:
+    """The name in a selection file. None if it is missing, and also if it is malformed, so that `use` can mend it."""
     try:
-        return read_pin(path, "")
+        return read_selection(path, "")
     except InputError:
         return None
 
 
 def remember(path: str, earlier: str | None, name: str | None) -> None:
-    """A home that cannot be written costs only the way back."""
+    """Notes what a selection file named before, for `use -`. A home that cannot be written loses only that."""
     if earlier == name:
         return
     history = _history()

@@ -20,20 +20,28 @@ OPTIONS = ("--only-binary=:all:",)
 
 
 class Outcome(NamedTuple):
+    """Which of the user's packages were installed again, and which are only in the `earlier` environment."""
+
     earlier: Path
     restored: list[str]
     lost: list[str]
 
 
 def keep_settings(earlier: Path, venv: Venv) -> None:
-    """pip.conf may name the user's own index. It also names the constraints, which are then written anew."""
+    """Copies pip.conf and the constraints from the earlier environment.
+
+    pip.conf may name the user's own index. It also names the constraints, which are then written anew.
+    """
     for name in ("pip.conf", venv.constraints.name):
         if (earlier / name).is_file():
             shutil.copy(earlier / name, venv.path / name)
 
 
 def restore(earlier: Path, brought: Collection[str], venv: Venv, rocm_index: str | None) -> Outcome:
-    """Installs the same versions again, as far as the indexes have them. `brought` are those of workloads."""
+    """Installs the user's own packages again at the same versions, as far as the indexes have them.
+
+    `brought` are the packages that workloads installed, which are left out.
+    """
     present = venv.versions()
     before = distributions(earlier)
     added = {
@@ -77,6 +85,7 @@ def retire(outcome: Outcome, venv: Venv) -> list[str]:
 
 
 def _install(requirements: list[str], index: str | None, pins: list[str], venv: Venv) -> bool:
+    """Installs the requirements, and returns whether that worked. Only a full disk raises."""
     wheels = {"requirements": requirements, "index": index, "file": None, "extra_index": None, "find_links": None}
     try:
         venv.install(wheels, venv.path, pins, OPTIONS)

@@ -31,6 +31,7 @@ def unpack(archive: dict[str, Any], home: Path, scratch: Path) -> None:
 
 
 def _published(url: str, name: str, scratch: Path) -> str:
+    """The SHA-256 that the publisher's list at `url` gives for the file `name`."""
     _download(url, scratch / "checksums")
     for words in map(str.split, (scratch / "checksums").read_text(errors="replace").splitlines()):
         if len(words) == 2 and posixpath.basename(words[1].lstrip("*")) == name:
@@ -39,7 +40,7 @@ def _published(url: str, name: str, scratch: Path) -> str:
 
 
 def _download(url: str, file: Path) -> str:
-    """Returns the SHA-256."""
+    """Downloads to `file` and returns its SHA-256. A failure that may pass is tried again."""
     for _ in range(ATTEMPTS):
         try:
             return _copy(url, file)
@@ -66,7 +67,10 @@ def _copy(url: str, file: Path) -> str:
 
 
 def _request(url: str) -> urllib.request.Request:
-    """urllib does not understand a password in an address, as a mirror's may have."""
+    """The request for an address, with any login moved into a header.
+
+    urllib does not understand a password in an address, as a mirror's may have.
+    """
     parts = urllib.parse.urlsplit(url)
     login, _, host = parts.netloc.rpartition("@")
     request = urllib.request.Request(parts._replace(netloc=host).geturl(), headers={"User-Agent": "rocmenv"})

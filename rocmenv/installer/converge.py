@@ -20,7 +20,7 @@ BROUGHT = "rocmenv-brought.json"
 
 
 def converge(plan: dict[str, Any]) -> list[str]:
-    """Returns what the user should be told.
+    """Installs and removes workloads until they match the plan. Returns what the user should be told.
 
     A rebuild's plan also has `earlier_venv`, `rocm_index`, and in `finish_again` the workloads whose paths changed.
     """
@@ -63,7 +63,11 @@ def converge(plan: dict[str, Any]) -> list[str]:
 
 @contextlib.contextmanager
 def _restored_on_failure(venv: Path) -> Iterator[None]:
-    """A copy made of links costs no room, and installers replace files rather than write into them."""
+    """Puts the virtual environment back as it was if the block fails.
+
+    The backup is made of hard links, which cost no room. That is safe because installers replace files rather than
+    write into them.
+    """
     copy, unfinished = (venv.with_name(f".{venv.name}.{ending}") for ending in ("before", "unfinished"))
     delete(unfinished)
     if copy.exists():
@@ -103,7 +107,10 @@ def _install_all(homes: dict[Path, Any], venv: Venv, scratch: Path, plan: dict[s
 def _install(
     workload: dict[str, Any], home: Path, venv: Venv, scratch: Path, plan: dict[str, Any], held: list[str]
 ) -> list[str]:
-    """Returns its pins. Of one that is there already, only wheels that something replaced are put back."""
+    """Installs one workload and returns its pins.
+
+    Of one that is there already, only wheels that something replaced are put back.
+    """
     recipe = workload["recipe"]
     receipt = _read(home / RECEIPT, None)
     if receipt is None:
@@ -141,6 +148,7 @@ def _install_wheels(recipe: dict[str, Any], home: Path, venv: Venv, pins: list[s
 
 
 def _finish(recipe: dict[str, Any], home: Path, venv: Venv, plan: dict[str, Any]) -> None:
+    """Links the workload to its Python packages, writes its launchers, and runs the recipe's last command."""
     if recipe["wheels"] and venv.site:
         delete(home / "site-packages")
         (home / "site-packages").symlink_to(venv.site)
@@ -155,7 +163,7 @@ def _finish(recipe: dict[str, Any], home: Path, venv: Venv, plan: dict[str, Any]
 
 
 def _take_out(leaving: list[Path], staying: list[Path], venv: Venv) -> None:
-    """What a workload brought goes with it, unless another one or a package of the user's needs it."""
+    """Uninstalls the packages that the `leaving` workloads brought, unless another or the user's own need them."""
     brought = set(_read(venv.path / BROUGHT, []))
     if not (leaving and brought):
         return
@@ -168,6 +176,7 @@ def _take_out(leaving: list[Path], staying: list[Path], venv: Venv) -> None:
 
 
 def _projects(recipe: dict[str, Any], home: Path) -> set[str]:
+    """The Python projects that a recipe asks for by name."""
     lines = [requirement for wheels in recipe["wheels"] for requirement in wheels["requirements"]]
     for wheels in recipe["wheels"]:
         lines += (home / wheels["file"]).read_text().splitlines() if wheels["file"] else []
@@ -175,7 +184,7 @@ def _projects(recipe: dict[str, Any], home: Path) -> set[str]:
 
 
 def _variables(plan: dict[str, Any]) -> dict[str, str]:
-    """The environment's own, so that a build finds its ROCm and no other."""
+    """The variables for a build: the environment's own, so that it finds that ROCm and no other."""
     return {**plan["variables"], "PATH": f"{plan['variables'].get('PATH', '')}:{os.environ['PATH']}".lstrip(":")}
 
 

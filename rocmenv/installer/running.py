@@ -13,7 +13,7 @@ NETWORK_HINT = "check the network and https_proxy, or name a mirror in ROCMENV_M
 
 
 class InstallError(Exception):
-    """`unavailable` is an address that planning should avoid."""
+    """A failure with a code and a hint. `unavailable` is an address that planning should avoid."""
 
     def __init__(self, code: str, message: str, hint: str = "", unavailable: str = "") -> None:
         super().__init__(_without_logins(" ".join(message.split())))
@@ -23,7 +23,10 @@ class InstallError(Exception):
 
 
 def attempt(command: Sequence[str | Path], variables: Mapping[str, str] = {}) -> subprocess.CompletedProcess[str]:
-    """What it prints goes to the log as well, at once, so that a long build can be followed."""
+    """Runs a program and returns its result. Of its failures, only a full disk raises.
+
+    What it prints goes to the log as well, at once, so that a long build can be followed.
+    """
     print(_without_logins(f"$ {' '.join(map(str, command))}"), flush=True)
     lines = []
     with subprocess.Popen(
@@ -45,6 +48,7 @@ def attempt(command: Sequence[str | Path], variables: Mapping[str, str] = {}) ->
 
 
 def run(command: Sequence[str | Path], variables: Mapping[str, str] = {}) -> str:
+    """Runs a program and returns its output. Raises if it fails."""
     done = attempt(command, variables)
     if done.returncode:
         lines = done.stdout.strip().splitlines() or [f"status {done.returncode}"]

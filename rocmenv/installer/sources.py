@@ -29,7 +29,10 @@ def build(source: dict[str, Any], home: Path, scratch: Path, variables: Mapping[
 
 
 def _check_out(source: dict[str, Any], tree: Path, mirror: str | None) -> None:
-    """A commit's id is a hash of its files and of its submodules' ids, so git itself verifies what arrives."""
+    """Fetches the source's commit into `tree`.
+
+    A commit's id is a hash of its files and of its submodules' ids, so git itself verifies what arrives.
+    """
     commit = source["commit"]
     # Every user can read a program's arguments, so a mirror's password goes by variable.
     url, login = _login_apart(source["url"])
@@ -63,6 +66,7 @@ def _check_out(source: dict[str, Any], tree: Path, mirror: str | None) -> None:
 
 
 def _login_apart(url: str) -> tuple[str, str]:
+    """Splits an address into the address without its login, and the login as user:password."""
     parts = urlsplit(url)
     login, _, host = parts.netloc.rpartition("@")
     return (parts._replace(netloc=host).geturl(), login if ":" in login else f"{login}:") if login else (url, "")

@@ -26,7 +26,7 @@ INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_IND
 
 class Venv:
     def __init__(self, path: Path, constraints: str, uv: Sequence[str], scratch: Path) -> None:
-        """With no `uv`, as in an image, the system's ensurepip fetches one."""
+        """`uv` is the command that starts uv. If it is empty, as in an image, pip installs one."""
         self.path = path
         self.constraints = path / constraints
         self._uv = list(uv) or [str(path / "bin/uv")]
@@ -43,7 +43,7 @@ class Venv:
         return {name: each.version for name, each in distributions(self.path).items()}
 
     def prepare(self) -> list[str]:
-        """Makes it if it is not there. Returns what the user should be told."""
+        """Makes the virtual environment if it is missing, with pip and uv. Returns what the user should be told."""
         if not (self.path / "bin/python").exists():
             delete(self.path)
             python = SYSTEM_PYTHON if os.path.exists(SYSTEM_PYTHON) else os.path.realpath(sys.executable)
@@ -78,12 +78,18 @@ class Venv:
             raise _explain(done.stdout, wheels["index"] or wheels["extra_index"] or wheels["find_links"] or "")
 
     def pins(self, patterns: Sequence[str]) -> list[str]:
-        """With the local tag, which alone tells a ROCm build from the CUDA build of the same version."""
+        """name==version for each installed distribution that matches a pattern.
+
+        The version keeps its local tag, which alone tells a ROCm build from the CUDA build of the same version.
+        """
         versions = sorted(self.versions().items())
         return [f"{name}=={version}" for name, version in versions if any(fnmatch.fnmatch(name, p) for p in patterns)]
 
     def guard(self, pins: Iterable[str]) -> None:
-        """pip finds the constraints through pip.conf even without an activation. uv needs UV_CONSTRAINT."""
+        """Writes the constraints that keep pip and uv from replacing the pinned builds.
+
+        pip finds them through pip.conf even without an activation. uv needs UV_CONSTRAINT.
+        """
         heading = "# rocmenv holds these at their ROCm builds. An install that needs others fails instead.\n"
         _replace(self.constraints, heading + "".join(f"{pin}\n" for pin in sorted(set(pins))))
         settings = configparser.RawConfigParser()
@@ -98,7 +104,10 @@ class Venv:
             run([*self._pip("uninstall"), *present])
 
     def needed_by(self, names: Iterable[str]) -> set[str]:
-        """These and all that they may import. An extra counts, since nothing records whether it was asked for."""
+        """The named distributions and all that they depend on.
+
+        An extra counts, since nothing records whether it was asked for.
+        """
         present = distributions(self.path)
         needed: set[str] = set()
         waiting = list(names)
@@ -117,17 +126,21 @@ class Venv:
 
 
 def distributions(venv: Path) -> dict[str, importlib.metadata.Distribution]:
-    """By project. They are read as files, so the environment's Python need not work."""
+    """The installed distributions, by project. They are read as files, so the environment's Python need not work."""
     found = map(importlib.metadata.PathDistribution, sorted(venv.glob("lib/python3*/site-packages/*.dist-info")))
     return {project_of(each.metadata["Name"]): each for each in found if each.read_text("METADATA")}
 
 
 def project_of(requirement: str) -> str:
+    """The normalised name of the project in a requirement."""
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
 
 
 def _own_index() -> dict[str, str]:
-    """uv does not read pip's settings, where most machines name their mirror."""
+    """The variable that gives uv the index that pip is set to, unless uv has its own.
+
+    uv does not read pip's settings, where most machines name their mirror.
+    """
     if any(name in os.environ for name in INDEX_VARIABLES[:2]):
         return {}
     settings = configparser.RawConfigParser(strict=False)
@@ -139,12 +152,13 @@ def _own_index() -> dict[str, str]:
 
 
 def _replace(path: Path, text: str) -> None:
-    """Never in place: the file may be linked into the copy that a failure brings back."""
+    """Writes a new file in place of the old. The old may be hard-linked into the backup that a failure brings back."""
     delete(path)
     path.write_text(text)
 
 
 def _explain(output: str, index: str) -> InstallError:
+    """Turns uv's output into an error."""
     # uv draws its chain of causes as a tree, and wraps the lines.
     text = " ".join(re.sub(r"[^ -~]", " ", re.sub(r"^(Using Python|Resolved) .*", "", output, flags=re.M)).split())
     if re.search(NETWORK_TROUBLE, text):

@@ -10,6 +10,7 @@ import msgspec
 from rocmenv.catalog.model import Catalog
 from rocmenv.machine.model import AptSource
 from rocmenv.machine.sources import MOVING_SUITES
+from rocmenv.machine.text import quoted_words
 
 _MODULES = r"amdgpu|radeon|(amd)?ttm|amdkfd|amdkcl|vfio[\w-]*|firmware_class|nvidia[\w-]*|nouveau"
 _PARAMETER = re.compile(
@@ -17,7 +18,6 @@ _PARAMETER = re.compile(
     r"|module\.sig_enforce|numa_balancing|systemd\.unified_cgroup_hierarchy)(=.*)?|ro|rw|quiet|splash"
     r"|(root|resume)=redacted"
 )
-_WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
 _ADDRESS = re.compile(r"([\w+.-]+:)(?://(.*@)?([^/?#]*))?([^?#]*).*", re.DOTALL)
 # Words by which the reader tells the system's own archive, and the hosts that mean nothing to anybody.
 _PATH_WORDS = ("", ".", "pub", "mirror", "mirrors", "linux", "latest", "etc", "apt", "debian.list", "ubuntu.list")
@@ -26,19 +26,26 @@ _POCKET = r"(-(updates|security|backports|proposed|proposed-updates|backports-sl
 
 
 def kept_command_line(text: str) -> str:
-    """One word stands for all that was dropped. What follows -- is for init."""
-    words = [re.sub(r"^(root|resume)=.*", r"\1=redacted", word) for word in _WORD.findall(text)]
+    """The kernel's command line with only the parameters that bear on GPUs.
+
+    One word, "redacted", stands for all that was dropped. What follows -- is for init, and is dropped too.
+    """
+    words = [re.sub(r"^(root|resume)=.*", r"\1=redacted", word) for word in quoted_words(text)]
     kept = list(filter(_PARAMETER.fullmatch, itertools.takewhile(lambda word: word != "--", words)))
     return " ".join(kept if kept == words else [*kept, "redacted"]) + "\n"
 
 
 def kept_module_options(text: str) -> str:
+    """The lines of a modprobe.d file that set options for GPU modules, or blacklist them."""
     lines = (line.partition("#")[0].strip() for line in text.replace("\\\n", "").splitlines())
     return "".join(f"{line}\n" for line in lines if re.fullmatch(rf"(options|blacklist)\s+({_MODULES})(\s.*)?", line))
 
 
 class Addresses:
-    """Keeps the hosts and words that the profiles know. Equal others get equal stand-ins, so sources still compare."""
+    """Redacts addresses, keeping only the hosts and words that the profiles know.
+
+    Every other word gets a stand-in, the same one each time, so that sources can still be compared.
+    """
 
     def __init__(self, catalog: Catalog, suite: str | None) -> None:
         """`suite` is what the system calls itself, which for a derivative is in no profile."""
@@ -53,7 +60,7 @@ class Addresses:
         self._stand_ins: dict[str, dict[str, str]] = {}
 
     def kept(self, address: str) -> str:
-        """A login becomes the word "login", and a query goes."""
+        """The address as a report keeps it. A login becomes the word "login", and a query is dropped."""
         found = _ADDRESS.fullmatch(address)
         if not found:
             return self._stand_in("path", address)
@@ -69,7 +76,7 @@ class Addresses:
         return scheme + place + "/".join(words)
 
     def kept_name(self, name: str) -> str:
-        """A suite or a component. In a flat repository the suite is a path."""
+        """A suite or a component as a report keeps it. In a flat repository the suite is a path."""
         is_known = re.sub(f"{_POCKET}$", "", name, count=1) in self._names
         return name if is_known else self._stand_in("name", name) + ("/" if name.endswith("/") else "")
 

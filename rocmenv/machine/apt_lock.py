@@ -12,7 +12,10 @@ _WRITE_LOCK = re.compile(r"^\d+: POSIX +ADVISORY +WRITE +(\d+) \w+:\w+:(\d+) 0 E
 
 
 def apt_lock_holder() -> str | None:
-    """The holder in words. Only root may open the lock files, but every user may read the kernel's list of locks."""
+    """The program that holds dpkg's lock, in words, or None.
+
+    Only root may open the lock files, but every user may read the kernel's list of locks.
+    """
     for path in LOCKS:
         with contextlib.suppress(OSError):
             # On btrfs and overlayfs the list has another device number than stat gives, so the inode must do.

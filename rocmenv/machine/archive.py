@@ -30,7 +30,7 @@ def read_archive(path: str) -> dict[str, Node]:
 
 
 def pack_archive(nodes: dict[str, Node]) -> bytes:
-    """Owners and times are left out. A file that is there but was not read has mode 0."""
+    """Packs a capture as a .tar.gz. Owners and times are left out. A file that is there but was not read has mode 0."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for path, node in sorted(nodes.items()):
@@ -47,7 +47,7 @@ def pack_archive(nodes: dict[str, Node]) -> bytes:
 
 
 def _expand(path: str) -> bytes:
-    """Browsers unpack downloads, so a plain tar is as good."""
+    """The bytes of the tar file, within the size limit. Browsers unpack downloads, so a plain tar is accepted too."""
     limit = MAX_ARCHIVE_MB << 20
     with open(path, "rb") as file:
         data = file.read(limit + 1)
@@ -86,6 +86,7 @@ def _read_members(archive: tarfile.TarFile) -> dict[str, Node]:
 
 
 def _inside(name: str) -> str:
+    """A member's name as an absolute path in the capture. Raises if it leads outside."""
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if name.startswith("/") or ".." in parts:
         raise ValueError(f"the path {name!r} leaves the root")
@@ -106,7 +107,10 @@ def _inward_target(path: str, target: str) -> str:
 
 
 def _without_wrapper(nodes: dict[str, Node]) -> dict[str, Node]:
-    """People pack a directory by its name, which puts every path one level down."""
+    """The nodes without a single top directory that wraps them all.
+
+    People pack a directory by its name, which puts every path one level down.
+    """
     tops = {path.split("/")[1] for path in nodes}
     if len(tops) > 1 or tops <= TOP_DIRECTORIES:
         return nodes

@@ -7,7 +7,7 @@ from rocmenv.machine.kernels import read_kernels
 from rocmenv.machine.model import Apt, Boot, DkmsModule, System
 from rocmenv.machine.modules import DKMS_TREE
 from rocmenv.machine.root import Root
-from rocmenv.machine.text import without_comments
+from rocmenv.machine.text import quoted_words, without_comments
 
 # A file in a later directory hides one of the same name in an earlier.
 MODPROBE_DIRECTORIES = (
@@ -19,14 +19,13 @@ MODPROBE_DIRECTORIES = (
 )
 SECURE_BOOT = f"{EFI_VARIABLES}/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 SHIM_VALIDATION_OFF = f"{EFI_VARIABLES}/MokSBStateRT-605dab50-e046-4300-abb6-3dd810dd8b23"
-_WORD = re.compile(r'(?:[^\s"]|"[^"]*")+')
 
 
 def read_boot(root: Root, system: System, apt: Apt) -> Boot:
     running, installed = read_kernels(root, system, apt)
     choice = read_choice(root, [kernel.release for kernel in reversed(installed)], system.distribution)
     chosen = next((kernel for kernel in installed if kernel.release == choice.release), None)
-    command_line = tuple(_WORD.findall(root.text("/proc/cmdline")))
+    command_line = tuple(quoted_words(root.text("/proc/cmdline")))
     return Boot(
         running=running,
         # A guest runs its host's kernel, whatever it has installed.
@@ -46,7 +45,7 @@ def read_boot(root: Root, system: System, apt: Apt) -> Boot:
 
 
 def modprobe_files(root: Root) -> list[str]:
-    """In the order in which modprobe reads them."""
+    """The paths of the modprobe.d files in effect, in the order in which modprobe reads them."""
     files = {name: f"{directory}/{name}" for directory in MODPROBE_DIRECTORIES for name in root.names(directory)}
     return [files[name] for name in sorted(files) if name.endswith(".conf")]
 
@@ -63,7 +62,7 @@ def _module_options(root: Root, command_line: tuple[str, ...]) -> dict[str, str]
     settings = []
     for path in modprobe_files(root):
         for line in root.text(path, without_comments).replace("\\\n", "").splitlines():
-            words = _WORD.findall(line.partition("#")[0])
+            words = quoted_words(line.partition("#")[0])
             if words[:1] == ["options"]:
                 settings += [f"{words[1]}.{option}" for option in words[2:]]
     found = (re.fullmatch(r"([\w-]+\.[\w-]+)(?:=(.*))?", setting) for setting in [*settings, *command_line])

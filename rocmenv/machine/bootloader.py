@@ -40,7 +40,7 @@ class _Entry(NamedTuple):
 
 
 def read_choice(root: Root, releases: list[str], distribution: str | None) -> BootChoice:
-    """`releases` are the installed kernels, newest first."""
+    """Finds the boot loader and the kernel that it starts next. `releases` are the installed kernels, newest first."""
     newest = releases[0] if releases else None
     started_by_systemd = root.exists(f"{EFI_VARIABLES}/LoaderInfo-{SYSTEMD_BOOT_VENDOR}")
     # Recent versions of GRUB set that variable too.
@@ -57,14 +57,20 @@ def read_choice(root: Root, releases: list[str], distribution: str | None) -> Bo
 
 
 def flavour_rank(release: str, order: tuple[str, ...]) -> int:
-    """Of two kernels, GRUB starts the one of the lower rank, however old it is."""
+    """The place of a kernel's flavour in GRUB_FLAVOUR_ORDER.
+
+    Of two kernels, GRUB starts the one of the lower rank, however old it is.
+    """
     # All of the flavour must match: Debian's cloud-amd64 is not a kind of amd64.
     flavour = re.sub(r"^.*?-(?=[a-z])(?!rc\d)", "", release)
     return order.index(flavour) if flavour in order else len(order)
 
 
 def _efi_text(root: Root, name: str) -> str:
-    """Four bytes of attributes come first. An entry's name may hold the machine id, which is not for a report."""
+    """The text of one of systemd-boot's EFI variables, after its four bytes of attributes.
+
+    An entry's name may hold the machine id, which is taken out so that no report has it.
+    """
     path = f"{EFI_VARIABLES}/{name}-{SYSTEMD_BOOT_VENDOR}"
     value = root.data(path, lambda data: re.sub(rb"(?:[0-9a-f]\0){32}", b"", data)) or b""
     return value[4:].decode("utf-16-le", "replace")
@@ -96,7 +102,10 @@ def _grub_choice(root: Root, releases: list[str], distribution: str | None) -> B
 
 
 def _flavour_order(settings: str) -> tuple[str, ...]:
-    """Each file may put a flavour before or after those of the files before it."""
+    """The final value of GRUB_FLAVOUR_ORDER.
+
+    Each file may put a flavour before or after those of the files before it.
+    """
     order = ""
     for line in settings.splitlines():
         if (value := assignments(line).get(FLAVOUR_ORDER)) is not None:
@@ -106,7 +115,7 @@ def _flavour_order(settings: str) -> tuple[str, ...]:
 
 
 def _without_arguments(script: str) -> str:
-    """A kernel's arguments name disks and hosts."""
+    """The menu's lines of grub.cfg, without the kernels' arguments, which name disks and hosts."""
     return re.sub(r"(?m)^[ \t]*(linux\w*)[ \t]+(?:\S*/)?(\S+).*", r"\1 \2", _menu_lines(script))
 
 
@@ -142,7 +151,7 @@ def _expected_menu(releases: list[str], settings: dict[str, str]) -> list[_Entry
 
 
 def _follow(menu: list[_Entry], default: str) -> str | None:
-    """`default` is a path of positions, ids or titles, such as "1>2"."""
+    """The kernel that `default` starts, which is a path of positions, ids or titles, such as "1>2"."""
     entry = _Entry("", "", [], menu)
     for step in filter(None, default.split(">")):
         found = [child for index, child in enumerate(entry.children) if step in (str(index), child.id, child.title)]
@@ -157,14 +166,18 @@ def _first_kernel(menu: list[_Entry]) -> str | None:
 
 
 def _is_fixed(menu: list[_Entry], default: str, releases: list[str]) -> bool:
-    """The first entry, by position or by a name without a version, follows the newest kernel. No other does."""
+    """Whether the default entry would stay with its kernel when a newer one is installed.
+
+    Only the first entry, chosen by position or by a name without a version, follows the newest kernel.
+    """
     return _release_in(default, releases) is not None or _follow(menu, default) not in (None, _first_kernel(menu))
 
 
 def _entry_paths(menu: list[_Entry], prefix: str = "") -> dict[str, str]:
-    """The first entry that names each kernel. The top entry moves on to the next new kernel, and does not count.
+    """The value of GRUB_DEFAULT for each kernel: the path of the first entry that names it.
 
-    On ZFS its id names a kernel all the same, so an entry in a submenu comes first.
+    The top entry moves on to the next new kernel, and does not count. On ZFS its id names a kernel all the same, so an
+    entry in a submenu comes first.
     """
     own: dict[str, str] = {}
     nested: dict[str, str] = {}

@@ -43,7 +43,7 @@ class Recorder(Root):
 
 
 def capture(catalog: Catalog, recorder: Recorder) -> Redacted:
-    """All that the reader needs, and whatever else was read through `recorder` before.
+    """Reads the machine through `recorder`, and returns all that was ever read through it, redacted.
 
     The inspection looks into shell files and home directories, so only its outcome is kept, and no trace of its search.
     """

@@ -43,7 +43,10 @@ class Database:
         return packages
 
     def unfinished(self) -> bool:
-        """apt refuses to work while dpkg's own journal holds entries, so they count too."""
+        """Whether dpkg has left work undone.
+
+        apt refuses to work while dpkg's own journal holds entries, so they count too.
+        """
         states = {tuple(stanza.get("Status", "").split()[1:]) for stanza in self._stanzas}
         broken = any(len(state) == 2 and (state[0] != "ok" or state[1] not in SETTLED + ABSENT) for state in states)
         return broken or bool(numbers_among(self._root.names("/var/lib/dpkg/updates")))

@@ -17,7 +17,10 @@ XZ_MAGIC, ZSTD_MAGIC = b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"
 
 
 def read_firmware(root: Root, catalog: Catalog, boot: Boot) -> dict[str, FirmwareFile]:
-    """The kernel looks in every directory for the plain name before it tries a compressed one anywhere."""
+    """The copy of each firmware file that the next kernel would load, by name.
+
+    The kernel looks in every directory for the plain name before it tries a compressed one anywhere.
+    """
     kernel = boot.next or boot.running
     top = "/lib/firmware" if root.exists("/lib/firmware") else "/usr/lib/firmware"
     directories = [f"{top}/updates", top]
@@ -41,12 +44,16 @@ def read_firmware(root: Root, catalog: Catalog, boot: Boot) -> dict[str, Firmwar
 
 
 def _loadable_suffixes(config: str) -> list[str]:
+    """The endings of the firmware files that a kernel with this configuration loads, in its order."""
     if "CONFIG_FW_LOADER_COMPRESS" not in config:
         return ["", ".zst", ".xz"]
-    zstd = "COMPRESS_ZSTD=y" in config
+    suffixes = [""]
+    if "COMPRESS_ZSTD=y" in config:
+        suffixes.append(".zst")
     # Before Linux 5.19 the one switch meant xz.
-    xz = "COMPRESS=y" in config and "COMPRESS_XZ is not set" not in config
-    return ["", *[".zst"] * zstd, *[".xz"] * xz]
+    if "COMPRESS=y" in config and "COMPRESS_XZ is not set" not in config:
+        suffixes.append(".xz")
+    return suffixes
 
 
 def _version_places(catalog: Catalog) -> dict[str, tuple[int, int]]:
@@ -62,7 +69,11 @@ def _microcode(root: Root, path: str, offset: int, mask: int) -> int | None:
 
 
 def _header(data: bytes) -> bytes:
-    """Goes by content and not by name, because a report keeps the plain header under the compressed file's name."""
+    """The start of a firmware file, decompressed.
+
+    The compression is told by content and not by name, because a report keeps the plain header under the compressed
+    file's name.
+    """
     if data.startswith(XZ_MAGIC):
         try:
             return lzma.LZMADecompressor(memlimit=MAX_DECODER_MEMORY).decompress(data, HEADER_SIZE)

@@ -31,7 +31,10 @@ def read_gpus(root: Root, catalog: Catalog) -> tuple[Gpu, ...]:
 
 
 def as_seen_by_guest(root: Root, gpus: tuple[Gpu, ...], probed: ProbeResults) -> tuple[Gpu, ...]:
-    """Notes the devices that each card lacks. A container's /sys shows every card of its host, passed in or not."""
+    """The cards, each with the devices that this container lacks for it.
+
+    A container's /sys shows every card of its host, passed in or not.
+    """
     present = {*probed.devices, *(f"/dev/dri/{name}" for name in root.names("/dev/dri"))}
     present |= set(filter(root.exists, ("/dev/kfd", "/dev/null")))
     # Every /dev has something of these, so this one was not captured.
@@ -88,7 +91,10 @@ def _describe(
 def _identify(
     catalog: Catalog, kfd_version: int | None, gc_version: str | None, device_id: str | None
 ) -> tuple[Target | None, Chip | None]:
-    """Each clue narrows the choice, unless it contradicts a better one."""
+    """The target and chip that fit a card.
+
+    The clues are given best first. Each narrows the choice, unless it contradicts a better one.
+    """
     targets = list(catalog.targets.values())
     by_kfd = [target for target in targets if kfd_version in target.kfd_versions]
     chips = [(target, chip) for target in by_kfd or targets for chip in target.chips]
@@ -102,7 +108,7 @@ def _identify(
 
 
 def _product_names(root: Root, device_ids: set[str]) -> dict[tuple[str | None, str | None], str]:
-    """libdrm's table knows the product by device and revision, where the profiles know only the chip."""
+    """Product names by device id and revision, from libdrm's table. The profiles know only the chip."""
     if not device_ids:
         return {}
     rows = root.text(PRODUCT_NAMES, only_lines(f"(?i:{'|'.join(sorted(device_ids))}),"))

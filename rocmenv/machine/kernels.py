@@ -96,7 +96,10 @@ def _banner(root: Root) -> str:
 
 
 def _stated_version(root: Root, series: Version) -> Version | None:
-    """Ubuntu's signature ends with the upstream version. Debian puts its package's version after the build number."""
+    """The upstream version that the running kernel states, if it does.
+
+    Ubuntu's signature ends with the upstream version. Debian puts its package's version after the build number.
+    """
     clues = re.findall(rf" ({RELEASE})\s*$", root.text("/proc/version_signature"))
     clues += re.findall(rf" Debian ({RELEASE})", _banner(root).partition(" #")[2])
     return next(iter(_in_series(clues, series)), None)
@@ -107,7 +110,10 @@ def _in_series(clues: list[str], series: Version) -> list[Version]:
 
 
 def _no_older_than(running: Kernel, kernel: Kernel) -> Kernel:
-    """Where only the running kernel tells its upstream version, a later build of its line has at least that."""
+    """`kernel`, with its version raised to the running one's if it is a later build of the same line.
+
+    Sometimes only the running kernel tells its upstream version.
+    """
     same_line = (parse_version(kernel.release), kernel.flavour) == (parse_version(running.release), running.flavour)
     if same_line and (kernel.abi or 0) >= (running.abi or 0) and kernel.version < running.version:
         return msgspec.structs.replace(kernel, version=running.version)

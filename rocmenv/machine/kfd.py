@@ -21,7 +21,7 @@ class KfdNode(NamedTuple):
 
 
 def read_nodes(root: Root) -> list[KfdNode]:
-    """A node that the device cgroup hides cannot be read, and is left out."""
+    """The GPUs in KFD's topology. A node that the device cgroup hides cannot be read, and is left out."""
     top = next(filter(root.exists, TOPOLOGIES), TOPOLOGIES[0])
     nodes = {number: _properties(root, f"{top}/{number}") for number in numbers_among(root.names(top))}
     processors = {number for number, properties in nodes.items() if properties.get("cpu_cores_count")}
@@ -47,6 +47,7 @@ def _address(properties: dict[str, int]) -> str:
 
 
 def _atomics(root: Root, links: str, processors: set[int]) -> bool | None:
+    """Whether a node's link to the CPU carries PCIe atomics, if KFD tells."""
     for number in numbers_among(root.names(links)):
         link = _properties(root, f"{links}/{number}")
         if link.get("node_to") in (processors or {0}) and "flags" in link:

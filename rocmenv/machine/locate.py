@@ -13,7 +13,10 @@ from rocmenv.resources import shipped_directory
 
 
 def open_root(location: str | None) -> Root:
-    """None is this computer. A path that exists wins over a sample of the same name."""
+    """Opens a directory, a report or a sample machine, or with None this computer.
+
+    A path that exists wins over a sample of the same name.
+    """
     if location is None:
         return DirectoryRoot("/", live=True)
     if os.path.isdir(location):

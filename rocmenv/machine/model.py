@@ -6,7 +6,6 @@ import msgspec
 
 from rocmenv.formats.journal import Journal
 from rocmenv.formats.record import Environment, Scope
-from rocmenv.machine.damage import Damage
 from rocmenv.versions import Version
 
 # dpkg's words for a package that is ready for use.
@@ -14,6 +13,8 @@ SETTLED = ("installed", "triggers-pending", "triggers-awaited")
 
 
 class Facts(msgspec.Struct, frozen=True):
+    """The base of every type that describes a machine."""
+
     pass
 
 
@@ -42,7 +43,10 @@ class Gpu(Facts, frozen=True, kw_only=True):
 
 
 class System(Facts, frozen=True, kw_only=True):
-    """`base` and `derivative` are keys of the catalog. `base` is None for a system that the profiles lack."""
+    """The operating system, and what it runs inside.
+
+    `base` and `derivative` are keys of the catalog. `base` is None for a system that the profiles lack.
+    """
 
     name: str
     distribution: str | None
@@ -210,6 +214,27 @@ class ProbeResults(Facts, frozen=True, kw_only=True):
     stores: dict[Scope, str] = {}
     # The program that holds dpkg's lock, in words. What dpkg has not finished may then be merely in progress.
     apt_lock_holder: str | None = None
+
+
+class Damage(Facts, frozen=True, kw_only=True):
+    """A file of a store that cannot be used."""
+
+    scope: Scope
+    part: Literal["directory", "journal", "record", "default"]
+    path: str
+    # Such as "it is empty".
+    reason: str
+    # The whole sentence, which also names the machine where that is not this computer.
+    message: str
+    # Whether the store has a sound copy: of the journal beside it, or of a record in the journal.
+    has_copy: bool = False
+    # The places in a journal's `runs` that hold something other than a run.
+    bad_runs: tuple[int, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """A record's environment, or the file's name."""
+        return self.path.rpartition("/")[2].removesuffix(".json")
 
 
 class Machine(Facts, frozen=True, kw_only=True):

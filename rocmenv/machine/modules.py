@@ -22,7 +22,7 @@ class Modules(NamedTuple):
 
 
 def read_modules(root: Root, release: str, apt: Apt) -> Modules:
-    """Reads depmod's index. Without one, as in a guest or an old report, nothing is known."""
+    """Reads a kernel's modules from depmod's index. Without one, as in a guest or an old report, nothing is known."""
     tree = next((f"{top}/{release}" for top in MODULE_TREES if root.exists(f"{top}/{release}/modules.dep")), None)
     if tree is None:
         return Modules()
@@ -50,7 +50,11 @@ def module_name(path: str) -> str:
 
 
 def _built_by_dkms(root: Root, release: str) -> set[str]:
-    """On a derivative that DKMS does not know, it puts each module where the module's maker says."""
+    """The names of the modules that DKMS built for this kernel.
+
+    Their path does not always tell: on a derivative that DKMS does not know, it puts each module where the module's
+    maker says.
+    """
     trees = (f"{DKMS_TREE}/{name}" for name in root.names(DKMS_TREE))
     builds = (f"{tree}/{version}/{release}" for tree in trees for version in root.names(tree))
     directories = (f"{build}/{architecture}/module" for build in builds for architecture in root.names(build))
@@ -60,7 +64,8 @@ def _built_by_dkms(root: Root, release: str) -> set[str]:
 def _packaged(root: Root, release: str, apt: Apt) -> set[str] | None:
     """The paths in the packages that are named after this kernel, or None if dpkg lists none.
 
-    The lists are long, and are read past a report's notice. Its index holds only the modules that they lack.
+    The lists are long, so they are read with `Root.read`, which keeps them out of a report. The report's modules.dep
+    holds only amdgpu and the modules that they lack.
     """
     names = (name for name in apt.packages if release in name and "-headers-" not in name and "-tools-" not in name)
     lists = list(filter(None, (root.resolve(f"{PACKAGE_LISTS}/{name}.list") for name in names)))

@@ -27,7 +27,10 @@ class Function(NamedTuple):
 
 
 def read_functions(root: Root, known_ids: set[str]) -> dict[str, Function]:
-    """By address. Audio functions, bridges, virtual functions and a card's second display function are left out."""
+    """The PCI functions that are AMD GPUs, by address.
+
+    Audio functions, bridges, virtual functions and a card's second display function are left out.
+    """
     found: dict[str, Function] = {}
     for address in filter(ADDRESS.fullmatch, root.names(DEVICES)):
         path = f"{DEVICES}/{address}"
@@ -56,7 +59,10 @@ def first_function(address: str) -> str:
 
 
 def path_carries_atomics(root: Root, address: str) -> bool | None:
-    """The kernel's own test of the bridges above a card. Only root may read that much of their configuration."""
+    """Whether the bridges above a card carry PCIe atomics, by the kernel's own test.
+
+    None if unknown: only root may read that much of their configuration.
+    """
     bridges = ADDRESS.findall(root.link(f"{DEVICES}/{address}"))[:-1]
     verdicts = [
         _bridge_carries_atomics(root.data(f"{DEVICES}/{bridge}/config", lambda data: data[:BASIC_CONFIG_SIZE]) or b"")

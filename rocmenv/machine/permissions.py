@@ -14,7 +14,7 @@ def private_files(store: str) -> tuple[str, ...]:
 
 
 def _is_private(path: str) -> bool:
-    """By its own mode, or by that of a directory on the way to it."""
+    """Whether ordinary users cannot read a file, by its own mode or that of a directory on the way to it."""
     try:
         real = Path(os.path.realpath(path, strict=True))
         is_reached = all(parent.stat().st_mode & stat.S_IXOTH for parent in real.parents)

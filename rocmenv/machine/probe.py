@@ -16,9 +16,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from rocmenv.environments.container import command as container
-from rocmenv.environments.container import docker as container_docker
-from rocmenv.environments.container import podman
+from rocmenv.environments.container import docker, podman
+from rocmenv.environments.container.command import missing_images, storage_directory
 from rocmenv.environments.select import is_present
 from rocmenv.environments.store import read_records, store_directory
 from rocmenv.environments.venvs import venv_fault
@@ -37,16 +36,17 @@ Fields = dict[str, Any]
 
 
 def probe_fields() -> Fields:
+    """Probes this computer, and returns the fields of `ProbeResults`."""
     is_root = os.geteuid() == 0
     status = _process_status("self")
     account = _account()
     scopes = ("machine",) if is_root else ("machine", "user")
     stores = {scope: os.path.abspath(store_directory(scope)) for scope in scopes}
-    docker, docker_storage = _docker() if shutil.which("docker") else ({}, None)
+    docker_fields, docker_storage = _docker() if shutil.which("docker") else ({}, None)
     usable = {"podman": shutil.which("podman"), "docker": docker_storage}
     engines = tuple(engine for engine, found in usable.items() if found)
     places = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "/var/cache/apt/archives"}
-    images = docker_storage if docker_storage and engines == ("docker",) else container.storage_directory("podman")
+    images = docker_storage if docker_storage and engines == ("docker",) else storage_directory("podman")
     places |= {"store": stores[scopes[-1]], "images": images}
     records = read_records()
     return {
@@ -58,10 +58,10 @@ def probe_fields() -> Fields:
         # Docker's daemon does the privileged work itself.
         "containers_blocked": None if "docker" in engines else _why_no_containers(status),
         "engines": engines,
-        **docker,
+        **docker_fields,
         "podman_setting": not is_root and os.path.exists(podman.overlay_setting()),
         "namespaces_restricted": _namespaces_restricted(),
-        "missing_images": container.missing_images(records),
+        "missing_images": missing_images(records),
         "missing_prefixes": tuple(
             each["prefix"] for each in records if each["kind"] == "venv" and not is_present(each)
         ),
@@ -73,12 +73,15 @@ def probe_fields() -> Fields:
 
 
 def device_fields() -> Fields:
-    """The part of the manifest that tells who may open the GPUs. Unlike the rest, it starts no program."""
+    """The fields of `ProbeResults` that tell who may open the GPUs. Unlike the rest, they start no program."""
     return {"devices": _devices(_account())}
 
 
 def people_fields(users: Iterable[str], group: str | None) -> Fields:
-    """Users and a group, which may come from a directory service and be in no file. Unknown ones are left out."""
+    """Looks up the groups of `users`, and the id of `group` with the devices whose ACL does not admit it.
+
+    They may come from a directory service and be in no file. Unknown ones are left out.
+    """
     groups_of, gid = {}, None
     for name in users:
         with contextlib.suppress(KeyError):
@@ -123,7 +126,7 @@ def _account() -> Fields | None:
 
 
 def _callers_groups(uid: int) -> list[int]:
-    """sudo has replaced the groups of the login, but the shell that called it still has them."""
+    """The group ids of the login that ran sudo. sudo has replaced them, but the shell that called it still has them."""
     status = _process_status(str(os.getppid()))
     while status:
         if status.get("Uid", "").split()[:2] == [str(uid)] * 2:
@@ -152,7 +155,7 @@ def _devices(account: Fields | None) -> dict[str, Fields]:
 
 
 def _acl_admits(path: str, kind: int, number: int) -> bool:
-    """logind grants the user at the screen access in this way."""
+    """Whether a device's ACL lets this user or group read and write. logind admits the user at the screen so."""
     try:
         entries = struct.iter_unpack("<HHI", os.getxattr(path, "system.posix_acl_access")[4:])
     except OSError:
@@ -162,13 +165,13 @@ def _acl_admits(path: str, kind: int, number: int) -> bool:
 
 def _docker() -> tuple[Fields, str | None]:
     """The probe's fields on Docker and, if it can serve, the directory of its images."""
-    if not container_docker.is_usable():
-        return {"docker_blocked": container_docker.why_elsewhere()}, None
-    answer = _run("docker", "info", f"--format={container_docker.INFO_FORMAT}")
+    if not docker.is_usable():
+        return {"docker_blocked": docker.why_elsewhere()}, None
+    answer = _run("docker", "info", f"--format={docker.INFO_FORMAT}")
     root, traits, driver, system, *_ = [*(answer.stdout if answer else "").split("\n"), "", "", ""]
-    if reason := container_docker.why_unfit(system, root):
+    if reason := docker.why_unfit(system, root):
         return {"docker_blocked": reason}, None
-    root = root if os.path.isabs(root) else container.storage_directory("docker")
+    root = root if os.path.isabs(root) else storage_directory("docker")
     # A new Docker 29 leaves its images with the system's containerd, wherever its own data-root is.
     if "io.containerd.snapshotter" in traits and "name=rootless" not in traits and os.path.isdir(CONTAINERD_ROOT):
         root = CONTAINERD_ROOT
@@ -228,7 +231,7 @@ def _read(path: str) -> str:
 
 
 def _fails(*command: str) -> bool:
-    """A program that is missing proves nothing."""
+    """Whether the command runs and fails. A program that is missing proves nothing."""
     result = _run(*command)
     return result is not None and result.returncode != 0
 

@@ -43,7 +43,10 @@ class Running(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def read_running() -> Running:
-    """All but this process. Those that started it, such as `rocmenv shell`, count only by the files that they map."""
+    """Reads every process but this one.
+
+    Those that started it, such as `rocmenv shell`, count only by the files that they map.
+    """
     callers = _callers()
     found = []
     for pid in (int(name) for name in os.listdir(PROC) if name.isdecimal() and int(name) != os.getpid()):
@@ -57,7 +60,10 @@ def read_running() -> Running:
 
 
 def package_files(names: Iterable[str]) -> frozenset[str]:
-    """By their real directories, as the kernel names them: dpkg may say /lib for /usr/lib."""
+    """The files of these packages, with links in their directories resolved, as the kernel names them.
+
+    dpkg may say /lib for /usr/lib.
+    """
     lists = (
         path for name in names for pattern in (f"{name}.list", f"{name}:*.list") for path in DPKG_INFO.glob(pattern)
     )
@@ -110,7 +116,10 @@ def _read(pid: int, *, is_caller: bool) -> Process:
 
 
 def _started_in(variables: Mapping[str, str]) -> str | None:
-    """The hook and the login script set only the first, and for every program of a session."""
+    """The environment that `rocmenv run` or `rocmenv shell` started a process in.
+
+    Those set both variables. The hook and the login script set only ROCMENV_ACTIVE, and for every program of a session.
+    """
     return variables.get(ACTIVE) if variables.get(ACTIVE) == variables.get(VARIABLE) else None
 
 

@@ -20,7 +20,7 @@ from rocmenv.machine.system import read_system
 
 
 def read_machine(catalog: Catalog, root: str | None = None) -> Machine:
-    """`root` is what `--root` takes. None is this computer, probed, with its live stores."""
+    """Reads the machine that `--root` names, or with None this computer, probed and with its live stores."""
     machine = read_root(catalog, open_root(root))
     if root is not None:
         stores.require_sound_capture(machine.damage)
@@ -41,7 +41,7 @@ def read_root(catalog: Catalog, root: Root) -> Machine:
 
 
 def read_host(catalog: Catalog, root: Root, ask: Callable[[], probe.Fields] = probe.device_fields) -> Machine:
-    """Enough to tell whether each card is ready: all but apt's sources and rocmenv's own stores.
+    """Reads enough to tell whether each card is ready: all but apt's sources and rocmenv's own stores.
 
     `ask` probes a live computer.
     """

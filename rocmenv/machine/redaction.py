@@ -41,7 +41,10 @@ class Redacted(NamedTuple):
 
 
 def redact(catalog: Catalog, nodes: Nodes, source: Root) -> Redacted:
-    """`source` is the machine itself, which knows the names to look for."""
+    """Returns the redacted capture, and the machine that it reads as.
+
+    `source` is the machine itself, which knows the names to look for.
+    """
     machine = _read(catalog, nodes)
     names = _names(source, machine)
     nodes = nodes | _without_accounts(machine, nodes, names) | _without_parameters(nodes)
@@ -79,7 +82,10 @@ def _names(source: Root, machine: InspectedMachine) -> dict[str, str]:
 
 
 def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> Nodes:
-    """Groups outside the system's range are named after people or their organisation."""
+    """The files that change when users get stand-ins, and personal groups and old runs are dropped.
+
+    Groups outside the system's range are named after people or their organisation.
+    """
     probed = machine.probed
     needed = {device.group for device in probed.devices.values()}
     groups = {name: gid for name, gid in machine.groups.items() if gid not in PERSONAL_IDS or name in needed}
@@ -91,7 +97,7 @@ def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> 
             session_groups=tuple(name for name in account.session_groups if name in groups or name in needed),
         )
     root = MemoryRoot("", nodes)
-    # Without links on the way, a store's path is rewritten alike in the manifest and among the files.
+    # Without links on the way, a store's path is rewritten alike in the probe's results and among the files.
     stores = {scope: root.resolve(path) or path for scope, path in probed.stores.items()}
     changed = {MANIFEST: _json_file(replace(probed, account=account, stores=stores))}
     if path := root.resolve("/etc/group"):
@@ -111,6 +117,7 @@ def _without_accounts(machine: Machine, nodes: Nodes, names: dict[str, str]) -> 
 
 
 def _without_parameters(nodes: Nodes) -> Nodes:
+    """The kernel's command line and others' modprobe.d files, cut down to what bears on GPUs."""
     texts = {path: _as_text(node) for path, node in nodes.items() if path == "/proc/cmdline" or "/modprobe.d/" in path}
     return {
         path: Node("file", (kept_command_line if path == "/proc/cmdline" else kept_module_options)(text).encode())
@@ -120,7 +127,10 @@ def _without_parameters(nodes: Nodes) -> Nodes:
 
 
 def _without_unread(machine: Machine, nodes: Nodes) -> Nodes:
-    """Nothing of a private file of ours but its address, and of a damaged file only that it is damaged."""
+    """Replacements for the files whose content a report must not hold.
+
+    Of a private file of ours it keeps at most the address, and of a damaged file only that it is damaged.
+    """
     root = MemoryRoot("", nodes)
     texts = {
         path: PRIVATE for path, text in machine.own_files.items() if text.startswith(PRIVATE) and "URIs" not in text
@@ -135,7 +145,10 @@ def _without_unread(machine: Machine, nodes: Nodes) -> Nodes:
 
 
 def _without_addresses(machine: InspectedMachine, nodes: Nodes, addresses: Addresses) -> Nodes:
-    """Others' sources are written anew, and apt's lists take the names that go with the new addresses."""
+    """The capture with every address redacted.
+
+    Sources that are not ours are written anew, and apt's lists take the names that go with the new addresses.
+    """
     root = MemoryRoot("", nodes)
     sources = {each: addresses.kept_source(each) for each in machine.apt.sources}
     files = ["/etc/apt/sources.list", *(f"{PARTS_DIRECTORY}/{name}" for name in root.names(PARTS_DIRECTORY))]
@@ -177,13 +190,19 @@ def _without_addresses(machine: InspectedMachine, nodes: Nodes, addresses: Addre
 
 
 def _without_identities(text: str, serial_numbers: dict[str, str]) -> str:
-    """Equal numbers get equal stand-ins, so that a journal's boot id still tells whether a reboot is due."""
+    """The text with serial numbers, and the user names in home and media paths, replaced.
+
+    Equal numbers get equal stand-ins, so that a journal's boot id still tells whether a reboot is due.
+    """
     text = _SERIAL_NUMBER.sub(lambda match: serial_numbers.setdefault(match[0], f"id{len(serial_numbers) + 1}"), text)
     return re.sub(r"""(?<![\w.-])(/home|/media|/run/media)/(?!cdrom)[^/\s"':]+""", r"\1/user", text)
 
 
 def _rename(catalog: Catalog, before: Redacted, name: str, stand_in: str) -> Redacted:
-    """Leaves the name where replacing it would change more than the name, as with a user called "deb"."""
+    """Replaces a user or host name everywhere in the capture.
+
+    It is left where that would change more than the name, as with a user called "deb".
+    """
     pattern = re.compile(rf"(?<![0-9A-Za-z]){re.escape(name)}(?![0-9A-Za-z])", re.IGNORECASE)
     nodes = _rewrite(before.nodes, lambda text: pattern.sub(stand_in, text))
     if nodes == before.nodes:

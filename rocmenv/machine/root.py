@@ -29,7 +29,10 @@ class Node(NamedTuple):
 
 
 class Root(abc.ABC):
-    """Paths are absolute, as on the machine itself. What is missing or unreadable gives None or nothing."""
+    """Read access to a machine's files.
+
+    Paths are absolute, as on the machine itself. What is missing or unreadable gives None or nothing.
+    """
 
     def __init__(self, label: str, *, live: bool = False) -> None:
         self.label = label
@@ -52,6 +55,7 @@ class Root(abc.ABC):
     def data(
         self, path: str, keep: Callable[[bytes], bytes] | None = None, limit_mb: int = MAX_FILE_MB
     ) -> bytes | None:
+        """The file's bytes, or None. `keep` is as for `text`."""
         real = self.resolve(path)
         node = self.node(real) if real else None
         if node and node.kind == "pipe":
@@ -108,7 +112,10 @@ class Root(abc.ABC):
         return self._resolved[path]
 
     def refuse(self, reason: str) -> None:
-        """An odd file on this computer is merely unknown. In a capture it means that the capture is not one."""
+        """Raises for an odd file in a capture, which no true capture holds.
+
+        On this computer it does nothing, and the file counts as unknown.
+        """
         if not self.live:
             raise InputError("bad-root", f"cannot use {self.label}: {reason}", CAPTURE_HINT)
 
@@ -119,13 +126,13 @@ class Root(abc.ABC):
 
     @abc.abstractmethod
     def read(self, real: str, limit: int) -> bytes | None:
-        """At most one byte more than `limit`."""
+        """A file's bytes, and at most one more than `limit`."""
 
     @abc.abstractmethod
     def entries(self, real: str) -> list[str]: ...
 
     def note(self, real: str, kept: bytes) -> None:  # noqa: B027
-        """Told what was kept of each file that was read."""
+        """Called with what was kept of each file that was read, so that a subclass can record it."""
 
     def _walk(self, real: str, name: str) -> str | None:
         pending, links = [name], 0
@@ -182,7 +189,7 @@ class DirectoryRoot(Root):
 
 
 class MemoryRoot(Root):
-    """`nodes` are keyed by path. Directories on the way to one need not be listed."""
+    """A root held in memory. `nodes` are keyed by path. Directories on the way to one need not be listed."""
 
     def __init__(self, label: str, nodes: dict[str, Node]) -> None:
         super().__init__(label)

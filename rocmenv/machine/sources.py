@@ -37,7 +37,10 @@ def read_sources(root: Root, architecture: str | None) -> tuple[AptSource, ...]:
 
 
 def find_archive(root: Root, sources: tuple[AptSource, ...], base: str, system: SystemProfile) -> AptSource | None:
-    """Third parties name their suites after the system's too, so the best-attested source is taken."""
+    """The source that carries the distribution itself.
+
+    Third parties name their suites after the system's too, so the one with the most evidence is taken.
+    """
     candidates = [
         source
         for source in sources
@@ -71,7 +74,7 @@ def _has_updates(source: AptSource, sources: tuple[AptSource, ...]) -> bool:
 
 
 def _rate(root: Root, source: AptSource, sources: tuple[AptSource, ...], base: str, system: SystemProfile) -> int:
-    """0 rules a source out."""
+    """Scores the evidence that a source is the distribution's archive. 0 rules a source out."""
     own_file = source.path.rpartition("/")[2] in ("sources.list", f"{system.distribution}.sources")
     release = fetched_release(root, source)
     if "Origin" in release:

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from rocmenv.environments.external import external_records
-from rocmenv.environments.selection_file import LARGEST_PIN, name_on
+from rocmenv.environments.selection_file import MAX_SELECTION_BYTES, name_on
 from rocmenv.environments.store import FORMAT, MACHINE_STORE, checked_record, is_name
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.journal import Journal, Run
 from rocmenv.formats.record import Environment, Scope
-from rocmenv.machine.damage import Damage
-from rocmenv.machine.model import ProbeResults
+from rocmenv.machine.model import Damage, ProbeResults
 from rocmenv.machine.root import CAPTURE_HINT, MAX_FILE_MB, Root
 from rocmenv.passwords import PRIVATE
 from rocmenv.textfile import decode
@@ -196,7 +195,7 @@ def _bad_runs(text: str) -> tuple[int, ...]:
 def _without_comments(text: str) -> str:
     """The name in a file of defaults. A report must not quote whatever else is there."""
     name = "\n".join(filter(None, map(name_on, text.split("\n"))))
-    return f"{name}\n" if is_name(name) and len(text) <= LARGEST_PIN else "?\n" if text.strip() else ""
+    return f"{name}\n" if is_name(name) and len(text) <= MAX_SELECTION_BYTES else "?\n" if text.strip() else ""
 
 
 def _load(root: Root, path: str, limit_mb: int, parse: Callable[[str], State]) -> State:

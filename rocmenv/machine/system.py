@@ -50,15 +50,16 @@ def read_codename(root: Root) -> str | None:
 
 
 def _codename(fields: dict[str, str]) -> str | None:
-    """It goes into the names of suites and environments."""
+    """os-release's code name, if it is plain enough to go into the names of suites and environments."""
     name = fields.get("version_codename", "").lower()
     return name if re.fullmatch(r"[a-z0-9][a-z0-9-]{0,31}", name) else None
 
 
 def _os_release(root: Root) -> dict[str, str]:
-    """distro would open the file itself and follow links out of the root, so only its parser is used.
+    """The fields of os-release, by lower-case name.
 
-    It gets one line at a time, so that an unclosed quote spoils no other.
+    distro would open the file itself and follow links out of the root, so only its parser is used. It gets one line at
+    a time, so that an unclosed quote spoils no other.
     """
     text = root.text("/etc/os-release", _os_release_lines) or root.text("/usr/lib/os-release", _os_release_lines)
     fields: dict[str, str] = {}
@@ -72,6 +73,7 @@ def _os_release(root: Root) -> dict[str, str]:
 
 
 def _family(own_id: str, fields: dict[str, str]) -> str | None:
+    """Which of "debian" and "ubuntu" the system is, or is built on."""
     relatives = [own_id, *fields.get("id_like", "").lower().split()]
     if own_id == "debian":
         return own_id
@@ -79,6 +81,7 @@ def _family(own_id: str, fields: dict[str, str]) -> str | None:
 
 
 def _base(root: Root, catalog: Catalog, family: str, own_id: str, fields: dict[str, str]) -> str | None:
+    """The catalog's key for the release of Debian or Ubuntu that the system is, or is built on."""
     known = {
         name: key
         for key, system in catalog.systems.items()

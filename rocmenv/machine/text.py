@@ -19,6 +19,11 @@ def assignments(text: str) -> dict[str, str]:
     return {match[1]: match[2] or match[3] or match[4] or "" for match in found}
 
 
+def quoted_words(text: str) -> list[str]:
+    """Splits at spaces outside double quotes, as the kernel splits its command line. The quotes are kept."""
+    return re.findall(r'(?:[^\s"]|"[^"]*")+', text)
+
+
 def natural_order(text: str) -> list[tuple[int, str]]:
     """A sort key that puts 9 before 10."""
     return [(int(digits or -1), letters) for digits, letters in re.findall(r"(\d{1,18})|(\D+)", text)]

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from elftools.elf.structs import ELFStructs
 
-from rocmenv.verify.byte_range import Budget, DamagedError, Span
+from rocmenv.verify.byte_range import Budget, ByteRange, DamagedError
 from rocmenv.verify.offload_bundles import COMPRESSED, PLAIN, BundleReader, target_in
 
 ELF = b"\x7fELF"
@@ -25,6 +25,8 @@ _NOTE_TARGET = re.compile(rb"amdhsa\.target.{1,2}(amdgcn-amd-amdhsa-[\w:+-]{1,80
 
 
 class Code(msgspec.Struct, kw_only=True):
+    """The GPU code that was found in one binary."""
+
     # The targets of each bundle. A program needs its card's in every bundle that it uses.
     bundles: list[frozenset[str]] = []
     # Where AMD's split libraries keep their code: paths from the binary's directory, each with a place for the target.
@@ -38,8 +40,11 @@ class _PackReference(msgspec.Struct):
     kpack_search_paths: list[str]
 
 
-def read_code(span: Span, bundles: BundleReader | None = None) -> Code:
-    """Raises DamagedError for bytes that are none of these formats, or a broken one. A wheel's share `bundles`."""
+def read_code(span: ByteRange, bundles: BundleReader | None = None) -> Code:
+    """Finds the GPU code in a binary. Raises DamagedError for bytes that are none of these formats, or are broken.
+
+    The members of a wheel share one `bundles`, so that its limits hold for them together.
+    """
     bundles = bundles or BundleReader()
     reader = _Reader(bundles)
     magic = span.head(len(PLAIN))
@@ -61,7 +66,7 @@ class _Reader:
         self._sections = Budget(MAX_SECTIONS, "sections")
         self._names = Budget(MAX_NAME_BYTES, "bytes of section names")
 
-    def archive(self, span: Span) -> None:
+    def archive(self, span: ByteRange) -> None:
         members = Budget(MAX_MEMBERS, "members")
         position = len(ARCHIVE)
         while position < span.size:
@@ -74,7 +79,7 @@ class _Reader:
                 self.elf(member)
             position += 60 + member.size + member.size % 2
 
-    def elf(self, span: Span) -> None:
+    def elf(self, span: ByteRange) -> None:
         if span.read(4, 2, "the ELF header") != _ELF64_LITTLE:
             raise DamagedError("it is not a 64-bit little-endian ELF file, as all of ROCm's are")
         header = _structs().Elf_Ehdr.parse(span.read(0, 64, "the ELF header"))
@@ -99,8 +104,11 @@ class _Reader:
                 relocatable.add(target)
         self.code.bundles += [frozenset(relocatable)] if relocatable else []
 
-    def _named_sections(self, span: Span, header: Any) -> list[tuple[bytes, Any]]:
-        """Those that may hold GPU code. ELFFile is not used: it would parse hash tables, and trust every size."""
+    def _named_sections(self, span: ByteRange, header: Any) -> list[tuple[bytes, Any]]:
+        """The name and header of each section that may hold GPU code.
+
+        ELFFile is not used: it would parse hash tables, and trust every size.
+        """
         if not header.e_shoff:
             return []
         parse = _structs().Elf_Shdr.parse
@@ -134,14 +142,14 @@ def _structs() -> Any:
     return structs
 
 
-def _stated_target(note: Span) -> list[frozenset[str]]:
-    """From version 4 a code object's metadata ends with its target. The rest can be megabytes."""
+def _stated_target(note: ByteRange) -> list[frozenset[str]]:
+    """The target in a code object's metadata. From version 4 that stands at the end, and the rest can be megabytes."""
     found = _NOTE_TARGET.search(note.rest(max(0, note.size - 4096)).head(4096))
     target = found and target_in(found[1])
     return [frozenset([target])] if target else []
 
 
-def _pack_paths(reference: Span) -> list[str]:
+def _pack_paths(reference: ByteRange) -> list[str]:
     try:
         return msgspec.msgpack.decode(reference.head(MAX_REFERENCE_BYTES), type=_PackReference).kpack_search_paths[:16]
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):

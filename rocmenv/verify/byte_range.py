@@ -7,19 +7,21 @@ class DamagedError(Exception):
     """The bytes are not what their format says, or are past a limit."""
 
 
-class Span:
+class ByteRange:
+    """A range of a stream's bytes. Reading past its end raises DamagedError, which names `what` was read."""
+
     def __init__(self, stream: IO[bytes], start: int, size: int) -> None:
         self._stream = stream
         self._start = start
         self.size = size
 
-    def part(self, offset: int, size: int, what: str) -> "Span":
+    def part(self, offset: int, size: int, what: str) -> "ByteRange":
         if offset + size > self.size:
             raise DamagedError(f"it is cut short or corrupt: {what} runs past the end")
-        return Span(self._stream, self._start + offset, size)
+        return ByteRange(self._stream, self._start + offset, size)
 
-    def rest(self, offset: int) -> "Span":
-        return Span(self._stream, self._start + offset, max(0, self.size - offset))
+    def rest(self, offset: int) -> "ByteRange":
+        return ByteRange(self._stream, self._start + offset, max(0, self.size - offset))
 
     def read(self, offset: int, size: int, what: str) -> bytes:
         return self.part(offset, size, what).head(size)

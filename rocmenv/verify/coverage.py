@@ -22,7 +22,7 @@ class Need(msgspec.Struct, frozen=True, kw_only=True):
     features: frozenset[str]
 
 
-class Holding(msgspec.Struct, frozen=True, kw_only=True):
+class CodeSet(msgspec.Struct, frozen=True, kw_only=True):
     """The code of one library, or one group of its kernel files."""
 
     name: str
@@ -35,20 +35,23 @@ class Holding(msgspec.Struct, frozen=True, kw_only=True):
 def need_of(
     card: str, seen_as: str, features: Iterable[str], catalog: Catalog, release: Release | None, *, generic: bool
 ) -> Need:
-    """`seen_as` differs from `card` under an override. `generic` is whether the runtime loads generic code."""
+    """Returns the code that the runtime will look for on `card`.
+
+    `seen_as` differs from `card` under an override. `generic` is whether the runtime loads generic code.
+    """
     target = catalog.targets.get(seen_as)
     others = (target.generic if target and generic else None, release.fallbacks.get(seen_as) if release else None)
     return Need(card=card, processors=(seen_as, *filter(None, others)), features=frozenset(features))
 
 
 def overridden(value: str) -> str | None:
-    """gfx90a for an HSA_OVERRIDE_GFX_VERSION of 9.0.10."""
+    """The target that an HSA_OVERRIDE_GFX_VERSION stands for: gfx90a for 9.0.10."""
     numbers = re.fullmatch(r"(\d{1,2})\.(\d{1,2})\.(\d{1,2})", value, re.ASCII)
     return "gfx{}{:x}{:x}".format(*map(int, numbers.groups())) if numbers else None
 
 
 def target_in_name(file_name: str) -> str | None:
-    """gfx90a:xnack+ for Kernels.so-000-gfx90a-xnack+.hsaco."""
+    """The target in a file's name: gfx90a:xnack+ for Kernels.so-000-gfx90a-xnack+.hsaco."""
     found = _IN_FILE_NAME.search(file_name)
     return ":".join(filter(None, found.groups())) if found else None
 
@@ -60,36 +63,38 @@ def match(targets: Iterable[str], need: Need) -> str | None:
     return next((usable[processor] for processor in need.processors if processor in usable), None)
 
 
-def targets_held(holdings: Iterable[Holding]) -> list[str]:
-    """Oldest first."""
-    held = {target for holding in holdings for bundle in set(holding.bundles) for target in bundle}
+def targets_held(code_sets: Iterable[CodeSet]) -> list[str]:
+    """Every target that these have code for, oldest first."""
+    held = {target for code_set in code_sets for bundle in set(code_set.bundles) for target in bundle}
     return sorted(held, key=lambda target: (len(target.split(":")[0]), target))
 
 
-def judge(holding: Holding, need: Need) -> tuple[Status, str]:
-    if not holding.bundles:
-        return "not-provable", holding.unknown
-    matches = {bundle: match(bundle, need) for bundle in set(holding.bundles)}
-    served = sum(bool(matches[bundle]) for bundle in holding.bundles)
-    held = targets_held([holding])
-    if served == len(holding.bundles):
+def judge(code_set: CodeSet, need: Need) -> tuple[Status, str]:
+    """Whether one library's code runs on the card, as a status and its reason."""
+    if not code_set.bundles:
+        return "not-provable", code_set.unknown
+    matches = {bundle: match(bundle, need) for bundle in set(code_set.bundles)}
+    served = sum(bool(matches[bundle]) for bundle in code_set.bundles)
+    held = targets_held([code_set])
+    if served == len(code_set.bundles):
         return "passed", listed(sorted(filter(None, matches.values())))
     if served:
-        return "not-provable", f"only {served} of its {len(holding.bundles)} bundles have code for it"
+        return "not-provable", f"only {served} of its {len(code_set.bundles)} bundles have code for it"
     if any("spirv" in target for target in held):
         return "not-provable", "it holds SPIR-V, which is compiled when it runs"
-    return "not-provable" if holding.optional else "failed", f"has only {listed(held, 30)}" if held else "has none"
+    return "not-provable" if code_set.optional else "failed", f"has only {listed(held, 30)}" if held else "has none"
 
 
-def code_rung(holdings: Sequence[Holding], need: Need, hint: str) -> Rung:
-    verdicts = [(holding, *judge(holding, need)) for holding in holdings]
-    evidence = tuple(f"{holding.name}: {text}" for holding, _, text in verdicts)
+def code_rung(code_sets: Sequence[CodeSet], need: Need, hint: str) -> Rung:
+    """The result of the `code` rung for one card, over all the libraries."""
+    verdicts = [(code_set, *judge(code_set, need)) for code_set in code_sets]
+    evidence = tuple(f"{code_set.name}: {text}" for code_set, _, text in verdicts)
     failed, passed, unproved = (
-        [(holding.name, text) for holding, status, text in verdicts if status == wanted]
+        [(code_set.name, text) for code_set, status, text in verdicts if status == wanted]
         for wanted in ("failed", "passed", "not-provable")
     )
     if failed:
-        held = targets_held(holding for holding, status, _ in verdicts if status == "failed")
+        held = targets_held(code_set for code_set, status, _ in verdicts if status == "failed")
         message = f"no code for {_wanted(need, held)} in {listed(name for name, _ in failed)}"
         return Rung("code", "failed", message, hint, need.card, evidence=evidence)
     if not passed:
@@ -104,7 +109,7 @@ def code_rung(holdings: Sequence[Holding], need: Need, hint: str) -> Rung:
 
 
 def _wanted(need: Need, held: Sequence[str]) -> str:
-    """The modes are named only where code for the other mode is there."""
+    """Names the code that is missing. The modes are named only where code for the other mode is there."""
     seen_as = need.processors[0]
     wanted = ":".join([seen_as, *sorted(need.features)]) if any(f"{seen_as}:" in each for each in held) else seen_as
     return wanted if seen_as == need.card else f"{wanted}, which the override makes of {need.card},"

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from rocmenv.verify.binaries import Code, read_code
-from rocmenv.verify.byte_range import Span
-from rocmenv.verify.coverage import Holding, target_in_name
+from rocmenv.verify.byte_range import ByteRange
+from rocmenv.verify.coverage import CodeSet, target_in_name
 from rocmenv.verify.profile import KernelFiles, library_name, load_profile
 from rocmenv.verify.results import printable
 
@@ -18,37 +18,42 @@ PACK_PLACEHOLDER = "@GFXARCH@"
 class Files(Protocol):
     """This machine's files, an image's or a wheel's."""
 
-    def open(self, path: str) -> AbstractContextManager[Span]: ...
+    def open(self, path: str) -> AbstractContextManager[ByteRange]: ...
 
     def names_under(self, directory: str) -> list[str]:
         """The last part of the path of every file under `directory`, which need not exist."""
 
 
-def holdings_of(path: str, files: Files, variables: Mapping[str, str]) -> list[Holding]:
+def read_code_sets(path: str, files: Files, variables: Mapping[str, str]) -> list[CodeSet]:
+    """Reads a binary, and returns all the code that belongs to it."""
     with files.open(path) as span:
         code = read_code(span)
-    return holdings_with(code, path, files, variables)
+    return gather_code_sets(code, path, files, variables)
 
 
-def holdings_with(code: Code, path: str, files: Files, variables: Mapping[str, str]) -> list[Holding]:
+def gather_code_sets(code: Code, path: str, files: Files, variables: Mapping[str, str]) -> list[CodeSet]:
+    """Returns a binary's own `code`, with that in its packs and in the kernel files beside it."""
     name, directory = printable(library_name(path)), posixpath.dirname(path)
     library = load_profile().libraries.get(name)
     optional = bool(library and library.code == "optional")
     if code.packs:
-        holdings = [Holding(name=name, bundles=_packed(code.packs, directory, files), optional=optional)]
+        code_sets = [CodeSet(name=name, bundles=_packed(code.packs, directory, files), optional=optional)]
     elif code.cuda and not code.bundles:
-        holdings = [Holding(name=name, bundles=[frozenset(["NVIDIA's CUDA"])])]
+        code_sets = [CodeSet(name=name, bundles=[frozenset(["NVIDIA's CUDA"])])]
     else:
-        holdings = [Holding(name=name, bundles=code.bundles, optional=optional)]
+        code_sets = [CodeSet(name=name, bundles=code.bundles, optional=optional)]
     if library and library.kernels:
         folder = variables.get(library.kernels.variable) or posixpath.join(directory, library.kernels.folder)
         groups = _kernel_groups(library.kernels, files.names_under(folder))
-        holdings += [Holding(name=f"{name}'s {group}", bundles=[held], optional=optional) for group, held in groups]
-    return holdings
+        code_sets += [CodeSet(name=f"{name}'s {group}", bundles=[held], optional=optional) for group, held in groups]
+    return code_sets
 
 
 def _packed(paths: list[str], directory: str, files: Files) -> list[frozenset[str]]:
-    """Packs are judged by their names. One for a whole family has no target in its name, and proves nothing."""
+    """The targets of a split library's packs, going by their file names.
+
+    A pack for a whole family has no target in its name, and proves nothing.
+    """
     names = []
     for path in paths:
         folder, pattern = posixpath.split(posixpath.normpath(posixpath.join(directory, path)))

@@ -1,4 +1,4 @@
-"""Climbs the ladder in one environment. A rung is tried whenever what it stands on is there."""
+"""Verifies one environment by a ladder of checks, its rungs. Each is tried whenever what it depends on works."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -8,10 +8,10 @@ from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.verify.coverage import Need
 from rocmenv.verify.libraries import check_code, resolve_libraries
-from rocmenv.verify.probes import Workshop
+from rocmenv.verify.probes import ProbeRunner
 from rocmenv.verify.profile import Probe, load_profile
 from rocmenv.verify.results import Rung, Status
-from rocmenv.verify.runtime import Unit, list_cards
+from rocmenv.verify.runtime import CardResult, list_cards
 from rocmenv.verify.session import Session, enter
 from rocmenv.verify.subject import Subject
 
@@ -30,7 +30,10 @@ def climb(
     relogin: bool = False,
     warn: Callable[[str], None] = lambda message: None,
 ) -> tuple[Rung, ...]:
-    """Every rung in order, or none without ROCm. With `reboot` or `relogin`, what waits for that is pending."""
+    """Runs the checks and returns every rung in order, or none for an environment without ROCm.
+
+    With `reboot` or `relogin`, what waits for that is pending.
+    """
     if environment.bare:
         return ()
     try:
@@ -55,8 +58,8 @@ def _climb(subject: Subject, session: Session, *, reboot: bool, relogin: bool) -
     needs = [*met, *map(subject.need, unmet)]
 
     rungs = [libraries.rung, *check_code(subject, session, libraries.loaded, needs)]
-    workshop = Workshop(subject, session, needs)
-    compiled = _try_compiler(subject, workshop, needs)
+    runner = ProbeRunner(subject, session, needs)
+    compiled = _try_compiler(subject, runner, needs)
     rungs += [*compiled, *(unit.rung for unit in units)]
     for name, probe in load_profile().probes.items():
         for unit, need in listed:
@@ -68,19 +71,20 @@ def _climb(subject: Subject, session: Session, *, reboot: bool, relogin: bool) -
                     Rung(name, status, reason or unit.rung.message, "", unit.rung.target, unit.rung.pci_address)
                 )
             else:
-                rungs.append(workshop.run(name, probe, unit, need))
+                rungs.append(runner.run(name, probe, unit, need))
     return tuple(rungs)
 
 
-def _try_compiler(subject: Subject, workshop: Workshop, needs: Sequence[Need]) -> list[Rung]:
+def _try_compiler(subject: Subject, runner: ProbeRunner, needs: Sequence[Need]) -> list[Rung]:
     if not subject.includes("hip"):
         return [Rung("compiler", "not-run", _no_compiler(subject))]
-    return [workshop.try_compiler(need) for need in needs] or [
+    return [runner.try_compiler(need) for need in needs] or [
         Rung("compiler", "not-run", "there is no card to build for")
     ]
 
 
-def _obstacle(subject: Subject, probe: Probe, linkable: frozenset[str], unit: Unit, compiled: list[Rung]) -> str:
+def _obstacle(subject: Subject, probe: Probe, linkable: frozenset[str], unit: CardResult, compiled: list[Rung]) -> str:
+    """Why a probe cannot be built for this card, or ""."""
     if not subject.includes("hip"):
         return _no_compiler(subject)
     if probe.library and probe.library not in linkable:

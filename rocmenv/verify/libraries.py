@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from rocmenv.verify.byte_range import DamagedError
-from rocmenv.verify.coverage import Holding, Need, code_rung
+from rocmenv.verify.coverage import CodeSet, Need, code_rung
 from rocmenv.verify.files import LocalFiles
-from rocmenv.verify.gpu_code import Files, holdings_of
+from rocmenv.verify.gpu_code import Files, read_code_sets
 from rocmenv.verify.profile import library_name, load_profile
 from rocmenv.verify.results import Rung, listed
 from rocmenv.verify.session import CommandResult, Session
@@ -75,15 +75,15 @@ def check_code(subject: Subject, session: Session, loaded: Mapping[str, str], ne
         return [Rung("code", "not-run", "there is no card to look for")]
     # Reading through the shell works anywhere, but takes a process for each bundle.
     files: Files = session if subject.environment.kind == "container" else LocalFiles()
-    holdings: list[Holding] = []
+    code_sets: list[CodeSet] = []
     for name, path in loaded.items():
         try:
             if load_profile().libraries[name].code:
                 real = os.fsdecode(session.run(["realpath", "-z", "--", path]).stdout).rstrip("\0")
-                holdings += holdings_of(real, files, subject.variables)
+                code_sets += read_code_sets(real, files, subject.variables)
         except (DamagedError, OSError) as error:
             return [Rung("code", "failed", f"cannot read {path}: {error}", "reinstall the package that holds it")]
-    return [code_rung(holdings, need, f"rocmenv install --gpu {need.card}") for need in needs]
+    return [code_rung(code_sets, need, f"rocmenv install --gpu {need.card}") for need in needs]
 
 
 def _identities(listing: CommandResult) -> dict[str, str]:
@@ -93,7 +93,10 @@ def _identities(listing: CommandResult) -> dict[str, str]:
 
 
 def _sonames(own: Mapping[str, str]) -> dict[str, str]:
-    """The name that programs ask for. Of several, that is the one which they are linked to now, or else the newest."""
+    """The soname that programs ask for, by library.
+
+    Of several, that is the one which they are linked to now, or else the newest.
+    """
     linked = {identity for path, identity in own.items() if path.endswith(".so")}
     ranked = sorted(
         (identity in linked, int(found[2] or -1), found[0])
@@ -107,10 +110,10 @@ def _sonames(own: Mapping[str, str]) -> dict[str, str]:
 def _unresolved(soname: str, trace: CommandResult) -> list[str]:
     missing = [line.split()[0] for line in trace.lines if line.endswith("=> not found")]
     problems = [f"{soname} needs {name}, which is not found" for name in missing]
-    problems += [line for line in trace.lines + trace.complaints if re.search(r"version `.*' not found", line)]
+    problems += [line for line in trace.lines + trace.error_lines if re.search(r"version `.*' not found", line)]
     if trace.status:
-        return [*problems, f"loading {soname} {trace.trouble(trace.complaints)}"]
+        return [*problems, f"loading {soname} {trace.describe_failure(trace.error_lines)}"]
     reasons = re.findall(
-        rf"'{re.escape(soname)}' from LD_PRELOAD cannot be preloaded \((.*)\)", "\n".join(trace.complaints)
+        rf"'{re.escape(soname)}' from LD_PRELOAD cannot be preloaded \((.*)\)", "\n".join(trace.error_lines)
     )
     return problems + [f"{soname} does not load: {reason}" for reason in reasons]

@@ -42,21 +42,21 @@ def measure_llama(environment: Environment, session: Session, model: str, repeti
     listed = session.run(["llama-bench", "--list-devices"])
     devices = re.findall(r"^(([A-Za-z]+)\d+): (.*?)(?: \(\d+ MiB.*)?$", "\n".join(listed.lines), re.M)
     if not devices:
-        yield _failed(row, f"llama-bench {_trouble(listed)}" if listed.status else "llama.cpp finds no GPU")
+        yield _failed(row, f"llama-bench {_describe_failure(listed)}" if listed.status else "llama.cpp finds no GPU")
         return
     (session.directory / "sample").write_text(SAMPLE)
-    reference, trouble = _perplexity(session, model, "none", CONTEXT)
+    reference, failure = _perplexity(session, model, "none", CONTEXT)
     if reference is None:
-        yield _failed(row, f"the CPU cannot run the model, so there is nothing to compare with: {trouble}")
+        yield _failed(row, f"the CPU cannot run the model, so there is nothing to compare with: {failure}")
         return
     # Prompts go through other kernels than single tokens do, so each test is checked at its own batch size.
     tests = (("prompt", CONTEXT, PROMPT_TOKENS, 0), ("generation", 1, 0, GENERATED_TOKENS))
     for device, backend, name in devices:
         for test, batch, prompt, generated in tests:
             row = msgspec.structs.replace(row, test=f"llama.cpp {test}", backend=backend, device=name)
-            found, trouble = _perplexity(session, model, device, batch)
+            found, failure = _perplexity(session, model, device, batch)
             if found is None:
-                yield _failed(row, trouble)
+                yield _failed(row, failure)
             elif not math.isclose(found, reference, rel_tol=PERPLEXITY_TOLERANCE):
                 note = f"its perplexity is {found:g}, and the CPU's {reference:g}"
                 yield msgspec.structs.replace(row, status="wrong", note=note)
@@ -78,7 +78,7 @@ def measure_gemm(
     (session.directory / "gemm.cpp").write_bytes((shipped_directory("profiles") / "workloads/gemm.cpp").read_bytes())
     built = session.run(["hipcc", "-O2", "gemm.cpp", "-o", "gemm", f"-L{environment.prefix}/lib", "-lrocblas"])
     if built.status:
-        yield _failed(row, f"hipcc {_trouble(built)}")
+        yield _failed(row, f"hipcc {_describe_failure(built)}")
         return
     ran = session.run(["./gemm", str(repetitions)])
     for verdict, figures, device in (line.split("\t") for line in ran.lines if line.count("\t") == 2):
@@ -88,7 +88,7 @@ def measure_gemm(
         else:
             yield msgspec.structs.replace(_failed(on_device, "the product differs from the CPU's"), status="wrong")
     if ran.status not in (0, WRONG_STATUS):
-        yield _failed(row, f"it {_trouble(ran)}")
+        yield _failed(row, f"it {_describe_failure(ran)}")
 
 
 def _perplexity(session: Session, model: str, device: str, batch: int) -> tuple[float | None, str]:
@@ -98,7 +98,7 @@ def _perplexity(session: Session, model: str, device: str, batch: int) -> tuple[
     # The running figure is printed even where the final one is withheld for want of any variance.
     figures = re.findall(r"\[\d+\](-?nan|-?inf|[\d.]+),", outcome.stdout.decode(errors="replace"))
     if outcome.status or not figures:
-        return None, f"llama-perplexity {_trouble(outcome)}"
+        return None, f"llama-perplexity {_describe_failure(outcome)}"
     return float(figures[-1]), ""
 
 
@@ -107,7 +107,9 @@ def _timed(row: Measurement, outcome: CommandResult) -> Measurement:
         samples = [float(sample) for sample in json.loads(outcome.stdout)[0]["samples_ts"]]
     except (ValueError, LookupError, TypeError):
         samples = []
-    return _with_samples(row, samples) if samples and not outcome.status else _failed(row, f"it {_trouble(outcome)}")
+    if outcome.status or not samples:
+        return _failed(row, f"it {_describe_failure(outcome)}")
+    return _with_samples(row, samples)
 
 
 def _with_samples(row: Measurement, samples: Sequence[float]) -> Measurement:
@@ -119,5 +121,5 @@ def _failed(row: Measurement, reason: str) -> Measurement:
     return msgspec.structs.replace(row, status="failed", note="; ".join(filter(None, (reason, row.note))))
 
 
-def _trouble(outcome: CommandResult) -> str:
-    return outcome.trouble(outcome.complaints or outcome.lines)
+def _describe_failure(outcome: CommandResult) -> str:
+    return outcome.describe_failure(outcome.error_lines or outcome.lines)

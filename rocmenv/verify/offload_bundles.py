@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import zstandard
 
-from rocmenv.verify.byte_range import Budget, DamagedError, Span
+from rocmenv.verify.byte_range import Budget, ByteRange, DamagedError
 
 PLAIN = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED = b"CCOB"
@@ -33,13 +33,19 @@ _TARGET = re.compile(rb"-amdhsa-\w*-([a-z0-9-]+(?::[a-z]+[+-])*)\Z")
 
 
 def target_in(bundle_id: bytes) -> str | None:
-    """gfx90a:xnack- for hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-. None for the host's entry and other vendors'."""
+    """The target in a bundle entry's id: gfx90a:xnack- for hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-.
+
+    None for the host's entry and other vendors'.
+    """
     found = _TARGET.search(bundle_id[-200:])
     return found[1].decode() if found else None
 
 
 class BundleReader:
-    """One reader serves one file, so that the limits hold for all its sections and members together."""
+    """Reads offload bundles.
+
+    One reader serves one file, so that the limits hold for all its sections and members together.
+    """
 
     def __init__(self) -> None:
         self._bundles = Budget(MAX_BUNDLES, "offload bundles")
@@ -47,8 +53,11 @@ class BundleReader:
         self._padding = Budget(MAX_PADDING_BYTES, "bytes of padding between bundles")
         self._expanded = Budget(MAX_EXPANDED_BYTES, "bytes in compressed bundles of version 1")
 
-    def read(self, span: Span) -> list[frozenset[str]]:
-        """The targets of each bundle that has any. Bundles are walked, as compressed bytes may look like a magic."""
+    def read(self, span: ByteRange) -> list[frozenset[str]]:
+        """The targets of each bundle that has any.
+
+        It steps from one bundle to the next and does not search, since compressed bytes may look like a magic number.
+        """
         found: list[frozenset[str]] = []
         shared: dict[frozenset[str], frozenset[str]] = {}
         while span.size:
@@ -63,7 +72,7 @@ class BundleReader:
             span = span.rest(length)
         return found
 
-    def _plain(self, span: Span) -> tuple[frozenset[str], int]:
+    def _plain(self, span: ByteRange) -> tuple[frozenset[str], int]:
         return self._table(span.head(MAX_TABLE_BYTES), span.size)
 
     def _table(self, head: bytes, size: int) -> tuple[frozenset[str], int]:
@@ -86,7 +95,7 @@ class BundleReader:
             raise DamagedError("it is cut short or corrupt: a code object runs past the end")
         return frozenset(targets), end
 
-    def _compressed(self, span: Span) -> tuple[frozenset[str], int]:
+    def _compressed(self, span: ByteRange) -> tuple[frozenset[str], int]:
         version, method = struct.unpack("<4xHH", span.read(0, 8, "a compressed bundle"))
         if version not in _HEADERS or method not in (_ZLIB, _ZSTD):
             raise DamagedError(f"it is corrupt or too new: a compressed bundle has version {version}, method {method}")
@@ -103,17 +112,20 @@ class BundleReader:
             raise DamagedError(f"it is corrupt: a compressed bundle does not expand ({error})") from None
         return self._table(head, expanded)[0], total
 
-    def _stream_length(self, span: Span, method: int) -> int:
-        """Only expanding a stream finds its end. Small sips bound the memory that one of them can take."""
+    def _stream_length(self, span: ByteRange, method: int) -> int:
+        """The length of a compressed stream, which only expanding it tells.
+
+        It is fed in small chunks, which bounds the memory that each can take.
+        """
         stream = zlib.decompressobj() if method == _ZLIB else zstandard.ZstdDecompressor().decompressobj()
         expand: Callable[[bytes], bytes] = stream.decompress
         position = 0
         while not stream.eof:
-            sip = span.rest(position).head(512)
-            if not sip:
+            chunk = span.rest(position).head(512)
+            if not chunk:
                 raise DamagedError("it is cut short or corrupt: a compressed bundle runs past the end")
-            self._expanded.spend(max(len(expand(sip)), len(sip)))
-            position += len(sip)
+            self._expanded.spend(max(len(expand(chunk)), len(chunk)))
+            position += len(chunk)
         return position - len(stream.unused_data)
 
 

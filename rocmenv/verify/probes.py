@@ -12,7 +12,7 @@ from rocmenv.verify.coverage import Need, match
 from rocmenv.verify.files import LocalFiles
 from rocmenv.verify.profile import DIRECTORY, Probe, load_profile
 from rocmenv.verify.results import Rung, Status, listed
-from rocmenv.verify.runtime import DOCTOR, Unit
+from rocmenv.verify.runtime import DOCTOR, CardResult
 from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import Subject
 
@@ -23,7 +23,7 @@ class ProbeBuild(msgspec.Struct, frozen=True):
     evidence: tuple[str, ...] = ()
 
 
-class Workshop:
+class ProbeRunner:
     """Builds each probe once for all cards, as their owner's programs would be."""
 
     def __init__(self, subject: Subject, session: Session, needs: Sequence[Need]) -> None:
@@ -40,7 +40,7 @@ class Workshop:
             return Rung("compiler", "failed", build.problem, DOCTOR, need.card, evidence=build.evidence)
         return Rung("compiler", "passed", f"{profile.compiler} builds for {self._target_for(need)}", target=need.card)
 
-    def run(self, name: str, probe: Probe, unit: Unit, need: Need) -> Rung:
+    def run(self, name: str, probe: Probe, unit: CardResult, need: Need) -> Rung:
         build = self._build_for(probe, need)
         status: Status = "failed"
         if build.problem:
@@ -48,16 +48,19 @@ class Workshop:
         else:
             outcome = self._session.run([build.program, unit.slot, str(unit.nth), *map(str, probe.sizes)])
             status, message = judge_run(probe, outcome)
-            evidence = tuple((outcome.lines + outcome.complaints)[-10:])
+            evidence = tuple((outcome.lines + outcome.error_lines)[-10:])
         hint = DOCTOR if status == "failed" else ""
         return Rung(name, status, message, hint, unit.rung.target, unit.rung.pci_address, evidence)
 
     def _target_for(self, need: Need) -> str:
-        """What the environment's own builds are for: a sibling where the runtime lends its code."""
+        """The target to build for on a card: the environment's own, which is a sibling's where code is borrowed."""
         return match(self._subject.environment.build_targets, need) or need.processors[0]
 
     def _build_for(self, probe: Probe, need: Need) -> ProbeBuild:
-        """One target that the compiler does not know must not keep the other cards from being tried."""
+        """Builds a probe for all cards together, or failing that for this one alone.
+
+        One target that the compiler does not know must not keep the other cards from being tried.
+        """
         together = self._build(probe, self._targets)
         return self._build(probe, (self._target_for(need),)) if together.problem else together
 
@@ -72,9 +75,9 @@ class Workshop:
         architectures = [f"--offload-arch={target}" for target in targets]
         source = f"{self._sources.name}/{probe.source}"
         outcome = self._session.run([f"{prefix}/bin/{compiler}", *architectures, source, *flags, "-o", program])
-        evidence = tuple(outcome.complaints[-10:])
+        evidence = tuple(outcome.error_lines[-10:])
         if outcome.status:
-            return ProbeBuild(program, f"{compiler} {outcome.trouble(outcome.complaints)}", evidence)
+            return ProbeBuild(program, f"{compiler} {outcome.describe_failure(outcome.error_lines)}", evidence)
         if probe.library:
             # Its kernels are the library's.
             return ProbeBuild(program)
@@ -91,9 +94,12 @@ class Workshop:
 
 
 def judge_run(probe: Probe, outcome: CommandResult) -> tuple[Status, str]:
-    """Passing takes a clean end and a comparison for every size, since silence is what a broken library gives too."""
+    """The status and message for a probe's run.
+
+    Passing takes a clean end and a comparison for every size, since silence is what a broken library gives too.
+    """
     if outcome.status:
-        return "failed", f"the test of {probe.title} {outcome.trouble(outcome.complaints)}"
+        return "failed", f"the test of {probe.title} {outcome.describe_failure(outcome.error_lines)}"
     reports = (re.fullmatch(r"compared (\d+) (\d+) ([1-9]\d*)", line) for line in outcome.lines)
     compared = {int(found[1]): (int(found[2]), int(found[3])) for found in reports if found}
     if missing := [str(size) for size in probe.sizes if size not in compared]:

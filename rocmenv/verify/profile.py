@@ -47,5 +47,5 @@ def load_profile() -> Profile:
 
 
 def library_name(path: str) -> str:
-    """librocblas for /usr/lib/librocblas.so.4.4."""
+    """A library's name without its directory and ending: librocblas for /usr/lib/librocblas.so.4.4."""
     return re.sub(r"\.so(\.[\w.+-]*)?\Z", "", path.rpartition("/")[2])

@@ -22,7 +22,10 @@ class Rung(msgspec.Struct, frozen=True):
 
 
 def overall(rungs: Sequence[Rung]) -> Literal["passed", "failed", "incomplete"]:
-    """To pass, every rung must have been tried on some card, and the last must leave no doubt."""
+    """The result of the whole ladder.
+
+    To pass, every rung must have been tried on some card, and the last must leave no doubt.
+    """
     if any(rung.status == "failed" for rung in rungs):
         return "failed"
     tried = {rung.id for rung in rungs if rung.status in ("passed", "not-provable")}
@@ -46,7 +49,10 @@ def reached(rungs: Sequence[Rung]) -> str | None:
 
 
 def unproved(rungs: Sequence[Rung]) -> list[str]:
-    """The rungs that did not pass. One that was only left out for a card that is not this environment's did."""
+    """The ids of the rungs that did not pass.
+
+    One that passed on a card still counts as passed if it was not run on another.
+    """
     passed = {rung.id for rung in rungs if rung.status == "passed"}
     doubts = [rung.id for rung in rungs if rung.id not in passed or rung.status not in ("passed", "not-run")]
     return list(dict.fromkeys(doubts)) if rungs else ["any"]
@@ -75,7 +81,10 @@ def summary(name: str, rungs: Sequence[Rung]) -> list[tuple[str, str]]:
 
 
 def printable(name: str) -> str:
-    """A file's name may hold a terminal's escapes, or bytes that are not text."""
+    """The name with ? for each unprintable character.
+
+    A file's name may hold a terminal's escapes, or bytes that are not text.
+    """
     return "".join(each if each.isprintable() else "?" for each in name)
 
 

@@ -19,7 +19,7 @@ import msgspec
 from rocmenv.environments import store
 from rocmenv.environments.launch import command_for
 from rocmenv.errors import RocmenvError
-from rocmenv.verify.byte_range import DamagedError, Span
+from rocmenv.verify.byte_range import ByteRange, DamagedError
 
 MAX_OUTPUT_BYTES = 8 << 20
 # For an engine to start, and for the shell to answer after a command's own time is up.
@@ -47,11 +47,11 @@ class CommandResult(msgspec.Struct, frozen=True):
         return _lines(self.stdout)
 
     @property
-    def complaints(self) -> list[str]:
+    def error_lines(self) -> list[str]:
         return _lines(self.stderr)
 
-    def trouble(self, lines: Sequence[str]) -> str:
-        """How it ended, with the one of `lines` that most likely says why."""
+    def describe_failure(self, lines: Sequence[str]) -> str:
+        """Says how the command failed, with the one of `lines` that most likely tells why."""
         if self.timed_out:
             return f"did not finish in {self.timed_out} s"
         signals = {128 + each.value: each.name for each in signal.Signals}
@@ -61,7 +61,10 @@ class CommandResult(msgspec.Struct, frozen=True):
 
 
 class Session:
-    """Commands run in `directory`, which has the same path on both sides."""
+    """Runs commands in one shell inside an environment.
+
+    They run in `directory`, which has the same path inside and on the host.
+    """
 
     def __init__(self, shell: "subprocess.Popen[bytes]", directory: Path, seconds: int) -> None:
         self._shell = shell
@@ -79,17 +82,18 @@ class Session:
             raise RocmenvError("cannot-enter", "the environment has no working `timeout`", "install coreutils in it")
 
     @contextlib.contextmanager
-    def open(self, path: str) -> Iterator[Span]:
+    def open(self, path: str) -> Iterator[ByteRange]:
         size = self.run(["stat", "-L", "-c", "%s", "--", path])
         if size.status:
-            raise DamagedError(f"stat {size.trouble(size.complaints)}")
-        yield Span(io.BufferedReader(_RemoteFile(self, path), 256 << 10), 0, int(size.stdout))
+            raise DamagedError(f"stat {size.describe_failure(size.error_lines)}")
+        yield ByteRange(io.BufferedReader(_RemoteFile(self, path), 256 << 10), 0, int(size.stdout))
 
     def names_under(self, directory: str) -> list[str]:
         found = self.run(["find", "-H", directory, "!", "-type", "d", "-printf", r"%f\0"])
         return os.fsdecode(found.stdout).split("\0")[:-1]
 
     def _send(self, command: str) -> int:
+        """Sends a line to the shell, and returns the exit status that it answers with."""
         assert self._shell.stdin
         assert self._shell.stdout
         with contextlib.suppress(BrokenPipeError):
@@ -106,7 +110,10 @@ class Session:
         raise RocmenvError("cannot-enter", message, "rocmenv doctor")
 
     def _take(self, name: str) -> bytes:
-        """Removes the file, so that a program which outlived its time cannot write into the next one's answer."""
+        """Reads an output file and removes it.
+
+        A program that outlived its time then cannot write into the next one's answer.
+        """
         path = self.directory / name
         with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
             path.unlink()
@@ -122,7 +129,7 @@ def enter(
     warn: Callable[[str], None],
     volumes: Sequence[str] = (),
 ) -> Iterator[Session]:
-    """`seconds` is the limit for each command."""
+    """Starts a shell in the environment for the length of the block. `seconds` is the limit for each command."""
     with _scratch() as directory, open(f"{directory}/shell", "wb") as log:
         argv, variables = command_for(record, ["/bin/sh"], environ, volumes=[directory, *volumes], warn=warn)
         # The shell talks through pipes, even when rocmenv itself is on a terminal.
@@ -168,7 +175,7 @@ class _RemoteFile(io.RawIOBase):
 
 
 def _scratch() -> "tempfile.TemporaryDirectory[str]":
-    """The probes are run from it, and hardened machines mount /tmp with noexec."""
+    """A temporary directory from which programs may be run. Hardened machines mount /tmp with noexec."""
     for parent in (tempfile.gettempdir(), "/var/tmp", store.cache_directory()):
         with contextlib.suppress(OSError):
             os.makedirs(parent, exist_ok=True)

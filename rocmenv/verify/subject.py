@@ -52,7 +52,11 @@ class Subject:
         return list(dict.fromkeys(filter(None, [*self.environment.targets, *met])))
 
     def need(self, target: str, reported: Sequence[str] = ()) -> Need:
-        """`reported` is the runtime's own word, such as ["gfx90a", "xnack-"]. Without it the variables tell."""
+        """Returns the code that the runtime will look for on a card of this target.
+
+        `reported` is what the runtime itself says of the card, such as ["gfx90a", "xnack-"]. Without it the variables
+        tell.
+        """
         seen_as, *features = reported or (overridden(self.variables.get(OVERRIDE, "")) or target,)
         version = parse_version(self.environment.rocm) if self.environment.rocm[:1].isdigit() else None
         generic = version is None or version >= parse_version(load_profile().generic_since)
@@ -68,7 +72,11 @@ def xnack_mode(variables: Mapping[str, str]) -> str:
 
 
 def _release_of(environment: Environment, machine: Machine, catalog: Catalog) -> Release | None:
-    """The distribution's packages behave the same whoever installed them."""
+    """The environment's release in the profiles.
+
+    An external one is matched by version and prefix, since the distribution's packages behave the same whoever
+    installed them.
+    """
     releases: Iterable[Release] = catalog.releases.values()
     if not environment.external:
         return catalog.releases.get(environment.release)

@@ -29,7 +29,10 @@ CODE_IN = "code-in "
 def check_workloads(
     environment: Environment, catalog: Catalog, *, gpu: bool, seconds: int = SECONDS
 ) -> tuple[Rung, ...]:
-    """Their ids are NAME and NAME-gpu. `gpu` says whether the environment has a card that it may use now."""
+    """Returns a rung for each workload's checks, with the ids NAME and NAME-gpu.
+
+    `gpu` says whether the environment has a card that it may use now.
+    """
     if not environment.builds:
         return ()
     with enter(msgspec.to_builtins(environment), os.environ, seconds, print_warning) as session:
@@ -55,9 +58,9 @@ def _run(label: str, check: Check, environment: Environment, catalog: Catalog, s
     script.write_bytes(_input(check.input, catalog) if check.input else b"")
     outcome = session.run(["sh", "-c", f"exec <{shlex.quote(str(script))}; {check.run}"])
     said = [line for line in outcome.lines if not line.startswith(CODE_IN)]
-    evidence = tuple((said + outcome.complaints)[-10:])
+    evidence = tuple((said + outcome.error_lines)[-10:])
     if outcome.status:
-        message = f"it {outcome.trouble(outcome.complaints or said)}"
+        message = f"it {outcome.describe_failure(outcome.error_lines or said)}"
         return Rung(label, "failed", message, "rocmenv doctor", evidence=evidence)
     for path in (line.removeprefix(CODE_IN) for line in outcome.lines if line.startswith(CODE_IN)):
         if fault := _missing_code(path, environment, catalog, session):

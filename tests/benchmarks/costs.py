@@ -9,7 +9,10 @@ BASELINE = "python -c pass"
 
 
 def compare(commands, rounds):
-    """`commands` are by label, and one of them is BASELINE. They take turns, so that a change of load meets all."""
+    """Times the commands and prints a table.
+
+    `commands` are by label, and one of them is BASELINE. They take turns, so that a change of load meets all.
+    """
     samples = [{label: cost(command) for label, command in commands.items()} for _ in range(rounds)]
     width = max(map(len, commands)) + 2
     print(f"{'':{width}}{'CPU ms':>8}{'CPU ratio':>11}{'wall ratio':>12}")

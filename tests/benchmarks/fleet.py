@@ -23,7 +23,7 @@ STANZA = "\nPackage: p{}\nStatus: install ok installed\nArchitecture: amd64\nVer
 
 
 def planning(*sizes):
-    """Each machine is unpacked, read and planned from the collector's answer, and every result is kept."""
+    """Times unpacking, reading and planning each machine from the collector's answer, with every result kept."""
     catalog, wished = shipped_catalog(), wishes()
     answers = [_capture(system, target) for system in SYSTEMS for target in TARGETS]
     for size in sizes or (100, 1000):

@@ -28,7 +28,7 @@ READERS = [("sh", "sh"), ("bash", "sh"), ("zsh", "sh"), ("fish", "fish"), ("sh",
 
 
 def read_back(shell, form, code):
-    script = b"set -a\n" * (form == "dotenv") + os.fsencode(code) + b"env -0\n"
+    script = (b"set -a\n" if form == "dotenv" else b"") + os.fsencode(code) + b"env -0\n"
     command = [*shell_command(shell), write("script", script)]
     done = subprocess.run(command, env=os.environ | {"LC_ALL": "C.UTF-8"}, capture_output=True, check=True)
     assert done.stderr == b""

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rocmenv.verify import binaries, offload_bundles
-from rocmenv.verify.byte_range import DamagedError, Span
+from rocmenv.verify.byte_range import ByteRange, DamagedError
 from tests.verify.binaries import archive, bundle, code_object, compressed, elf, library, padded
 
 TWO = bundle("gfx90a:xnack-", "gfx10-3-generic")
@@ -24,7 +24,7 @@ SAMPLES = {
 
 
 def read(data):
-    return binaries.read_code(Span(io.BytesIO(data), 0, len(data)))
+    return binaries.read_code(ByteRange(io.BytesIO(data), 0, len(data)))
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -71,7 +71,7 @@ def test_only_the_tables_are_read():
     big = bundle("gfx1030", payload=random.Random(1).randbytes(4 << 20))
     data = library(big, compressed(big))
     stream = Counting(data)
-    assert len(binaries.read_code(Span(stream, 0, len(data))).bundles) == 2
+    assert len(binaries.read_code(ByteRange(stream, 0, len(data))).bundles) == 2
     assert stream.total < len(data) / 20
 
 

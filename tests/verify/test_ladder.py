@@ -15,7 +15,7 @@ from rocmenv.environments.gpus import VisibleCard
 from rocmenv.formats.record import Environment
 from rocmenv.verify import subject
 from rocmenv.verify.files import LocalFiles
-from rocmenv.verify.gpu_code import holdings_of
+from rocmenv.verify.gpu_code import read_code_sets
 from rocmenv.verify.ladder import climb
 from rocmenv.verify.results import Rung, overall, reached, summary
 from rocmenv.verify.session import enter
@@ -278,6 +278,6 @@ def test_files_read_through_the_shell_are_what_they_are_outside(bench):
     noise = random.Random(0).randbytes(300_000)
     path.write_bytes(library(bundle("gfx1030", payload=noise), compressed(bundle("gfx803", payload=noise))))
     with enter(msgspec.to_builtins(bench.environment()), os.environ, 60, print) as session:
-        inside = holdings_of(str(path), session, {})
-    assert inside == holdings_of(str(path), LocalFiles(), {})
-    assert [holding.bundles for holding in inside] == [[{"gfx1030"}, {"gfx803"}], [{"gfx1030", "gfx1100"}]]
+        inside = read_code_sets(str(path), session, {})
+    assert inside == read_code_sets(str(path), LocalFiles(), {})
+    assert [code_set.bundles for code_set in inside] == [[{"gfx1030"}, {"gfx803"}], [{"gfx1030", "gfx1100"}]]

@@ -68,7 +68,7 @@ def _select(name: str, earlier: Selection) -> None:
         say(f"{earlier.origin} still selects {earlier.record['name']}; set it to {name}", "warning")
     else:
         path = earlier.origin if earlier.source == "project" and earlier.origin else store.default_file("user")
-        write_selection.write_pin(path, name)
+        write_selection.write_name(path, name)
         say(f"Selected {name} in {path}. To go back: rocmenv use -")
 
 

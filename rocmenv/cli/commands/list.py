@@ -11,7 +11,7 @@ from rocmenv.environments import store
 from rocmenv.environments.external import external_records
 from rocmenv.environments.select import is_present, select_if_any
 from rocmenv.environments.store import Record
-from rocmenv.environments.venvs import rebuilding, venv_fault
+from rocmenv.environments.venvs import rebuild_command, venv_fault
 from rocmenv.errors import RocmenvError
 
 
@@ -42,7 +42,7 @@ def command(
         for record in records
     ]
     for record in (record for record in marked if record["fault"]):
-        say(f"{record['name']} {record['fault']}; rebuild it: {rebuilding(record)}", "warning")
+        say(f"{record['name']} {record['fault']}; rebuild it: {rebuild_command(record)}", "warning")
     if as_json:
         print_json({"environments": marked})
     elif marked:

@@ -9,7 +9,7 @@ import typer
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.render.output import say
 from rocmenv.environments import store, write_selection
-from rocmenv.environments.select import misfit, named, select_if_any, working_directory
+from rocmenv.environments.select import named, select_if_any, why_unusable_here, working_directory
 from rocmenv.environments.selection_file import PROJECT_FILE
 from rocmenv.environments.store import Record
 from rocmenv.errors import InputError, RocmenvError
@@ -41,7 +41,7 @@ def command(
     if for_machine:
         record = _set_for_machine(record, path)
     else:
-        write_selection.write_pin(path, record["name"])
+        write_selection.write_name(path, record["name"])
     print(f"wrote {record['name']} to {path}")
     _warn_of_hardware(record)
     _say_what_wins(record)
@@ -50,7 +50,7 @@ def command(
 def _withdraw(path: str, *, for_machine: bool) -> None:
     if for_machine:
         raise InputError("no-previous", "the machine had no default before this one", "rocmenv use ENV --system")
-    write_selection.write_pin(path, None)
+    write_selection.write_name(path, None)
     print(f"removed {path}, since there was none before")
 
 
@@ -62,7 +62,7 @@ def _set_for_machine(record: Record, path: str) -> Record:
     plan = plan_machine_default(_typed(record), read_machine(load_catalog()))
     if record["details"].get("engine") == "podman" and "tree" not in record["details"]:
         say(f"only root can run {record['name']}, because Podman keeps root's images from other users", "warning")
-    earlier = write_selection.pinned_name(path)
+    earlier = write_selection.selected_name(path)
     notes = apply_plan(plan, lambda step: None)
     write_selection.remember(path, earlier, record["name"])
     for step in plan.steps:
@@ -74,7 +74,7 @@ def _set_for_machine(record: Record, path: str) -> Record:
 
 
 def _warn_of_hardware(record: Record) -> None:
-    if reason := misfit(record):
+    if reason := why_unusable_here(record):
         say(f"{record['name']} {reason}", "warning")
     try:
         catalog = load_catalog()

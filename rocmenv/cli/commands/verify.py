@@ -119,10 +119,10 @@ def _check_workloads(
 def _verify_file(path: str, name: str | None, gpus: Sequence[str], *, as_json: bool) -> Sequence[Rung]:
     catalog = load_catalog()
     wanted = [find_target(text, catalog).name for text in gpus]
-    holdings = read_file(path, os.environ)
+    code_sets = read_file(path, os.environ)
     environment, needs = _needs(name, wanted, catalog)
-    rungs = [code_rung(holdings, need, f"use a build for {need.processors[0]}") for need in needs]
-    held = targets_held(holdings)
+    rungs = [code_rung(code_sets, need, f"use a build for {need.processors[0]}") for need in needs]
+    held = targets_held(code_sets)
     rungs = rungs or [Rung("code", "not-run", "there is no AMD card here; name one with --gpu")]
     if as_json:
         fields = {"file": printable(path), "environment": environment, "targets": held}

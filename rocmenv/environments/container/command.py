@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from rocmenv.environments import store
 from rocmenv.environments.container import docker, podman, view
-from rocmenv.environments.container import tree as container_tree
+from rocmenv.environments.container.tree import bubblewrap, bubblewrap_is_allowed, for_podman, tree_name
 from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
@@ -57,10 +57,14 @@ def wrap(
     volumes: Sequence[str],
     environ: Mapping[str, str] = os.environ,
 ) -> list[str]:
-    """`variables` are the environment's own. The result passes the rest by name, so it must be run with `environ`."""
+    """Returns the command line that runs `argv` in the record's container.
+
+    `variables` are the environment's own. The caller's are passed by name alone, so the result must be run with
+    `environ`.
+    """
     details = record["details"]
     tree = _tree_to_enter(record)
-    engine = _way_in(record, tree, environ)
+    engine = _choose_engine(record, tree, environ)
     devices = [device for device in (KFD, *render_nodes) if render_nodes and os.path.exists(device)]
     # Docker's daemon hands the devices over as root, whatever groups this login has yet.
     groups = {*os.getgroups(), *(os.stat(device).st_gid for device in devices)} - {os.getegid()}
@@ -69,11 +73,11 @@ def wrap(
     shared, directory = view.shares(record["prefix"], volumes, environ)
     if engine == "bwrap":
         own = view.fixed_variables(variables, environ)
-        return container_tree.bubblewrap(tree, shared, directory, devices, own, environ) + entry
+        return bubblewrap(tree, shared, directory, devices, own, environ) + entry
     storage: Sequence[str] = ()
     root = [details["image"]]
     if engine == "podman" and tree:
-        storage, root, shared = container_tree.for_podman(tree, shared, environ)
+        storage, root, shared = for_podman(tree, shared, environ)
     return [
         *run_command(details | {"engine": engine}, storage),
         "--interactive",
@@ -90,7 +94,10 @@ def wrap(
 
 
 def run_command(details: "Mapping[str, Any]", storage: Sequence[str] = ()) -> list[str]:
-    """Shares the host's network and processes: the container is there for its files alone."""
+    """Returns the start of the engine's `run` command, with the options that every container gets.
+
+    It shares the host's network and processes, since the container is there for its files alone.
+    """
     shared = ["run", "--rm", "--network=host", "--pid=host", "--uts=host", "--log-driver=none"]
     shared += ["--pull=never", "--security-opt=label=disable"]
     if details["engine"] == "docker":
@@ -157,8 +164,8 @@ def is_on_path(program: str, environ: Mapping[str, str] = os.environ) -> bool:
     return any(os.access(os.path.join(directory, program), os.X_OK) for directory in directories)
 
 
-def _way_in(record: "Mapping[str, Any]", tree: str, environ: Mapping[str, str]) -> str:
-    """The program that starts the container."""
+def _choose_engine(record: "Mapping[str, Any]", tree: str, environ: Mapping[str, str]) -> str:
+    """The program that starts the container: bwrap, podman or docker."""
     name, engine = record["name"], str(record["details"]["engine"])
     if not tree:
         require_engine(record, environ)
@@ -166,7 +173,7 @@ def _way_in(record: "Mapping[str, Any]", tree: str, environ: Mapping[str, str]) 
     if not os.path.isdir(tree):
         message = f"the files of {name} are gone from {tree}"
         raise RocmenvError("image-missing", message, f"sudo rocmenv install --name {name} --gpu {record['targets'][0]}")
-    if is_on_path("bwrap", environ) and container_tree.bubblewrap_is_allowed(environ):
+    if is_on_path("bwrap", environ) and bubblewrap_is_allowed(environ):
         return "bwrap"
     if engine == "docker" and is_on_path(engine, environ) and docker.is_usable(environ):
         return engine
@@ -187,23 +194,24 @@ def _has_id_range(environ: Mapping[str, str]) -> bool:
 
 
 def _tree_to_enter(record: "Mapping[str, Any]") -> str:
-    """The unpacked image, or nothing where the caller runs the engine's own."""
+    """The directory of the unpacked image, or "" where the caller runs the image in the engine's storage."""
     details = record["details"]
     if os.geteuid() == 0:
         return ""
     if "tree" in details:
         return str(details["tree"])
-    name = container_tree.tree_name(details["engine"], details["image"])
+    name = tree_name(details["engine"], details["image"])
     own = os.path.join(store.store_directory("user"), "trees", name)
     return own if os.path.isdir(own) else ""
 
 
 def _belongs_to_root(record: "Mapping[str, Any]") -> bool:
+    """Whether the image is in root's Podman storage, which this caller cannot use."""
     return record["scope"] == "machine" and record["details"]["engine"] == "podman" and os.geteuid() != 0
 
 
 def _image_names(details: "Mapping[str, Any]") -> list[str] | None:
-    """None if the engine cannot be asked. One that is not installed holds nothing."""
+    """The names of the engine's images, or None if it cannot be asked. One that is not installed has none."""
     import subprocess
 
     command = [*engine_here(details), "images", "--format={{.Repository}}:{{.Tag}}"]

@@ -33,7 +33,7 @@ def require_daemon(name: str, environ: Mapping[str, str]) -> None:
 
 
 def why_elsewhere(environ: Mapping[str, str] = os.environ) -> str | None:
-    """Why the daemon that the client is set to cannot serve, as far as its address tells."""
+    """Why the daemon that the client is set to cannot run our containers, as far as its address tells."""
     address = daemon_address(environ)
     if address.endswith(DESKTOP_SOCKET):
         return f"your docker command is set to {address}, and {DESKTOP}"
@@ -43,7 +43,7 @@ def why_elsewhere(environ: Mapping[str, str] = os.environ) -> str | None:
 
 
 def why_unfit(operating_system: str, root: str) -> str | None:
-    """Why a daemon that describes itself in this way cannot serve."""
+    """Why a daemon cannot run our containers, given the system and data root that `docker info` reports."""
     if "Docker Desktop" in operating_system:
         return DESKTOP
     return SNAP if root.startswith("/var/snap/") else None
@@ -64,7 +64,7 @@ def daemon_address(environ: Mapping[str, str]) -> str:
 
 
 def _text_in(path: str, *keys: str) -> str:
-    """A string in a JSON file. What is wrong with such a file is for the client to report."""
+    """The string under `keys` in a JSON file, or "". What is wrong with such a file is for the client to report."""
     import json
 
     try:

@@ -15,23 +15,23 @@ PID_MAX = "/proc/sys/kernel/pid_max"
 UNIFIED_CGROUPS = "/sys/fs/cgroup/cgroup.controllers"
 SYSTEMD = "/run/systemd/system"
 # In a store: the options without which the trial at install failed, one on each line.
-REMEDIES = "podman-options"
+OPTIONS_FILE = "podman-options"
 LIMITS = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC, "memlock": resource.RLIMIT_MEMLOCK}
 
 
 def run_options() -> list[str]:
     """The options of `podman run` that Docker does not get."""
-    remedies = _remedies()
+    saved = _saved_options()
     options = ["--detach-keys="]
     # On the older cgroups a user's containers have no limit, and Podman remarks on the option.
     if os.geteuid() == 0 or os.path.exists(UNIFIED_CGROUPS):
         options.append("--pids-limit=-1")
     # Podman's own defaults may be more than this process is allowed to set.
-    if not any(option.startswith("--ulimit") for option in remedies):
+    if not any(option.startswith("--ulimit") for option in saved):
         options += [f"--ulimit={name}={_ulimit(limit)}" for name, limit in LIMITS.items()]
     if os.geteuid():
         options.append("--group-add=keep-groups")
-    return options + remedies
+    return options + saved
 
 
 def in_callers_cgroup(command: list[str]) -> list[str]:
@@ -59,14 +59,15 @@ def require_runtime_directory(name: str, engine: Sequence[str], environ: Mapping
 
 
 def overlay_setting() -> str:
-    """The path of the setting that the playbooks' rocmenv_podman_storage.py writes for a user."""
+    """The path of the file with which an install makes a user's Podman store images with overlay."""
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return f"{settings}/containers/containers.conf.d/rocmenv-overlay.conf"
 
 
-def _remedies() -> list[str]:
+def _saved_options() -> list[str]:
+    """The extra options of `podman run` that the install found this machine to need."""
     try:
-        with open(os.path.join(store.store_directory(store.scopes()[0]), REMEDIES), encoding="utf-8") as file:
+        with open(os.path.join(store.store_directory(store.scopes()[0]), OPTIONS_FILE), encoding="utf-8") as file:
             return file.read().split()
     except (OSError, ValueError):
         return []

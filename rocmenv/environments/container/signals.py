@@ -13,15 +13,16 @@ SI_KERNEL = 0x80
 
 
 def relay(command: list[str]) -> int:
+    """Runs a bubblewrap command, forwards signals to the program inside, and returns the exit status."""
     numbers = {name: getattr(signal, f"SIG{name}") for name in RELAYED}
-    heeded = {name: number for name, number in numbers.items() if signal.getsignal(number) != signal.SIG_IGN}
-    awaited = {*heeded.values(), signal.SIGCHLD}
+    handled = {name: number for name, number in numbers.items() if signal.getsignal(number) != signal.SIG_IGN}
+    awaited = {*handled.values(), signal.SIGCHLD}
     # Linux keeps a blocked signal waiting even if it is ignored.
     signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    for number in heeded.values():
+    for number in handled.values():
         signal.signal(number, signal.SIG_IGN)
-    monitor, program = _start(command, {**os.environ, "ROCMENV_SIGNALS": " ".join(heeded)})
+    monitor, program = _start(command, {**os.environ, "ROCMENV_SIGNALS": " ".join(handled)})
     while True:
         received = signal.sigwaitinfo(awaited)
         ended, status = os.waitpid(monitor, os.WNOHANG)
@@ -36,7 +37,7 @@ def relay(command: list[str]) -> int:
 
 
 def _start(command: list[str], environ: dict[str, str]) -> tuple[int, int | None]:
-    """The ids of bubblewrap and, unless that fails first, of the program."""
+    """Starts bubblewrap. Returns its process id and, unless it fails first, that of the program inside."""
     reading, writing = os.pipe()
     os.set_inheritable(writing, True)
     argv = [command[0], "--info-fd", str(writing), *command[1:]]

@@ -1,6 +1,7 @@
-"""Enters an unpacked image, read-only, as an ordinary user: a machine-wide one, or their own where storage is vfs.
+"""Runs a program in a tree, which is an image unpacked into a directory: read-only, and as an ordinary user.
 
-That needs no range of ids, no storage in the user's home, and no daemon.
+The tree is a machine-wide one, or the user's own where their Podman stores images with vfs. That needs no range of ids,
+no storage in the user's home, and no daemon.
 """
 
 import os
@@ -13,9 +14,9 @@ from rocmenv.errors import RocmenvError
 # Made anew for each run.
 VOLATILE = ("/proc", "/sys", "/dev", "/run", "/tmp")
 FROM_HOST = ("/etc/hosts", "/etc/resolv.conf")
-RELAY = os.path.join(os.path.dirname(__file__), "signals.py")
-# The other half of relay.py. A shell cannot heed a signal that it was started ignoring, and every base has Perl.
-HEED_SIGNALS = '$SIG{$_} = "DEFAULT" for split " ", delete $ENV{ROCMENV_SIGNALS}; exec @ARGV'
+SIGNALS_SCRIPT = os.path.join(os.path.dirname(__file__), "signals.py")
+# The other half of signals.py. A shell cannot handle a signal that it was started ignoring, and every base has Perl.
+RESTORE_SIGNALS = '$SIG{$_} = "DEFAULT" for split " ", delete $ENV{ROCMENV_SIGNALS}; exec @ARGV'
 
 
 def tree_name(engine: str, image: str) -> str:
@@ -23,7 +24,7 @@ def tree_name(engine: str, image: str) -> str:
 
 
 def bubblewrap_is_allowed(environ: Mapping[str, str]) -> bool:
-    """A sysctl, AppArmor or an outer container may forbid it, and only trying tells."""
+    """Whether bwrap works here. A sysctl, AppArmor or an outer container may forbid it, and only trying tells."""
     silence = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
     trial = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "/bin/true"]
     try:
@@ -40,7 +41,10 @@ def bubblewrap(
     variables: Mapping[str, str],
     environ: Mapping[str, str],
 ) -> list[str]:
-    """The start of a command line. The caller keeps their groups, their cgroup and the host's network and processes."""
+    """Returns the start of a command line that runs a program in the tree with bubblewrap.
+
+    The caller keeps their groups, their cgroup and the host's network and processes.
+    """
     links, parts = _layout(tree, shared)
     options = ["--die-with-parent", "--proc", "/proc", "--ro-bind", "/sys", "/sys", "--dev", "/dev", "--dir", "/run"]
     for path in ("/dev/shm", *devices):
@@ -52,18 +56,32 @@ def bubblewrap(
     for path in FROM_HOST:
         options += ["--ro-bind-try", path, path]
     # Sorted, so that no mount covers one that lies inside it.
-    for path, (source, locked) in sorted(shared.items()):
-        options += ["--ro-bind" if locked else "--bind", source, path]
-    # The relay's Python may add LC_CTYPE.
+    for path, (source, read_only) in sorted(shared.items()):
+        options += ["--ro-bind" if read_only else "--bind", source, path]
+    # The Python that runs signals.py may add LC_CTYPE.
     for name in {*filter(is_host_only, environ), "LC_CTYPE"}:
         options += ["--unsetenv", name]
     for name, value in variables.items():
         options += ["--setenv", name, value]
-    return [sys.executable, "-IS", RELAY, "bwrap", *options, "--chdir", directory, "/usr/bin/perl", "-e", HEED_SIGNALS]
+    return [
+        sys.executable,
+        "-IS",
+        SIGNALS_SCRIPT,
+        "bwrap",
+        *options,
+        "--chdir",
+        directory,
+        "/usr/bin/perl",
+        "-e",
+        RESTORE_SIGNALS,
+    ]
 
 
 def for_podman(tree: str, shared: Shares, environ: Mapping[str, str]) -> tuple[list[str], list[str], Shares]:
-    """Podman's storage options, what stands in place of an image's name, and all that is to be mounted."""
+    """Prepares a tree for Podman.
+
+    Returns the storage options, the arguments that replace an image's name, and all that is to be mounted.
+    """
     links, parts = _layout(tree, shared)
     own = _private_directory(environ)
     # The runtime makes the mount points here, which it could not do in root's tree.
@@ -81,7 +99,10 @@ def for_podman(tree: str, shared: Shares, environ: Mapping[str, str]) -> tuple[l
 
 
 def _layout(tree: str, mount_points: Iterable[str]) -> tuple[dict[str, str], Shares]:
-    """The tree as links and mounts. A directory that lacks a mount point is taken apart, so that one can be made."""
+    """Returns the links and read-only mounts that make up the tree.
+
+    A directory that lacks a mount point is mounted entry by entry, so that the mount point can be made.
+    """
     lacking = [path for path in mount_points if not os.path.exists(tree + path)]
     links: dict[str, str] = {}
     parts: Shares = {}
@@ -95,14 +116,18 @@ def _layout(tree: str, mount_points: Iterable[str]) -> tuple[dict[str, str], Sha
             if entry.is_symlink():
                 links[path] = os.readlink(entry.path)
             elif any(each.startswith(f"{path}/") for each in lacking):
-                pending += [path] * os.access(entry.path, os.R_OK)
+                if os.access(entry.path, os.R_OK):
+                    pending.append(path)
             else:
                 parts[path] = (entry.path, True)
     return links, parts
 
 
 def _private_directory(environ: Mapping[str, str]) -> str:
-    """Not in the home directory, where NFS may lack what Podman's storage needs."""
+    """Makes and returns a directory of the caller's own for Podman's state.
+
+    It is not in the home directory, where NFS may lack what Podman's storage needs.
+    """
     runtime = environ.get("XDG_RUNTIME_DIR", "")
     path = f"{runtime if os.access(runtime, os.W_OK) else '/tmp'}/rocmenv-{os.geteuid()}"
     os.makedirs(path, mode=0o700, exist_ok=True)

@@ -25,7 +25,11 @@ Shares = dict[str, tuple[str, bool]]
 
 
 def shares(prefix: str, volumes: Sequence[str], environ: Mapping[str, str]) -> tuple[Shares, str]:
-    """The caller's home, /tmp, the tree around the working directory and `volumes`; and where that directory is."""
+    """Returns what to mount, and the working directory's path inside the container.
+
+    The mounts are the caller's home, /tmp, the trusted certificates, the directories around the working one, and
+    `volumes`.
+    """
     shared = {path: (path, False) for path in (_home(environ), "/tmp") if _can_share(path, prefix)}
     trusted = environ.get("SSL_CERT_FILE") or TRUST_STORE
     if os.path.isfile(trusted):
@@ -46,24 +50,31 @@ def shares(prefix: str, volumes: Sequence[str], environ: Mapping[str, str]) -> t
 
 
 def mount_options(shared: Shares) -> list[str]:
-    return [_mount(source, target, locked) for target, (source, locked) in shared.items()]
+    return [_mount(source, target, read_only) for target, (source, read_only) in shared.items()]
 
 
 def shared_memory() -> str:
-    """The host's own, unless that is as small as an engine's default. --ipc=host fails without a /dev/mqueue."""
+    """The option that gives a container its /dev/shm.
+
+    That is the host's own, unless it is as small as an engine's default. --ipc=host would fail without a /dev/mqueue.
+    """
     if os.path.isdir("/dev/shm") and (usage := os.statvfs("/dev/shm")).f_blocks * usage.f_frsize >= 1 << 30:
         return "--volume=/dev/shm:/dev/shm"
     return f"--shm-size={os.sysconf('SC_PHYS_PAGES') * os.sysconf('SC_PAGE_SIZE') // 2}b"
 
 
 def variables(own: Mapping[str, str], environ: Mapping[str, str]) -> list[str]:
-    """The caller's variables go by name alone, so that no secret among them shows in the list of processes."""
+    """The engine's --env options.
+
+    The caller's variables go by name alone, so that no secret among them shows in the list of processes.
+    """
     fixed = fixed_variables(own, environ)
     passed = (name for name in environ if name not in fixed and not is_host_only(name))
     return [*(f"--env={name}" for name in passed), *(f"--env={name}={value}" for name, value in fixed.items())]
 
 
 def fixed_variables(own: Mapping[str, str], environ: Mapping[str, str]) -> dict[str, str]:
+    """The variables that rocmenv sets in every container, with the environment's `own` over them."""
     return {
         "HOME": _home(environ),
         "USER": user_name(environ),
@@ -89,6 +100,7 @@ def user_name(environ: Mapping[str, str]) -> str:
 
 
 def is_host_only(name: str) -> bool:
+    """Whether a variable of the caller's stays outside the container."""
     listed = name in HOST_ONLY or name.startswith(HOST_ONLY_PREFIXES) or name.endswith(HOST_ONLY_SUFFIXES)
     return listed or not name.isidentifier()
 
@@ -105,7 +117,7 @@ def _working_directory() -> str:
 
 
 def _can_share(path: str, prefix: str) -> bool:
-    """A directory must not hide the image's own system or its ROCm."""
+    """Whether a host directory can be mounted at its own path without hiding the image's system or its ROCm."""
     if any(_is_within(path, tree) for tree in SOURCE_TREES):
         return os.path.isdir(path)
     clashes = any(_is_within(path, tree) or _is_within(tree, path) for tree in (*IMAGE_TREES, prefix, ELSEWHERE))
@@ -117,8 +129,9 @@ def _is_within(path: str, tree: str) -> bool:
 
 
 def _parse_volume(text: str) -> tuple[str, tuple[str, bool]]:
+    """Reads a value of --volume into an item of `Shares`."""
     parts = [text] if os.path.exists(text) else text.split(":")
-    locked = len(parts) > 1 and parts[-1] in ("ro", "rw") and parts.pop() == "ro"
+    read_only = len(parts) > 1 and parts[-1] in ("ro", "rw") and parts.pop() == "ro"
     source = os.path.abspath(os.path.expanduser(parts[0]))
     target = os.path.normpath(parts[1]) if len(parts) == 2 else source
     hint = "write it as --volume DIRECTORY[:/PATH/INSIDE][:ro]"
@@ -126,13 +139,16 @@ def _parse_volume(text: str) -> tuple[str, tuple[str, bool]]:
         raise InputError("bad-volume", f"cannot mount {text!r}: it needs an absolute path inside, other than /", hint)
     if not os.path.exists(source):
         raise InputError("bad-volume", f"cannot mount {source}: there is no such file or directory", hint)
-    return target, (source, locked)
+    return target, (source, read_only)
 
 
-def _mount(source: str, target: str, locked: bool) -> str:
-    """--volume cannot hold a colon, and --mount is a line of CSV, which old versions of Podman do not unquote."""
+def _mount(source: str, target: str, read_only: bool) -> str:
+    """The engine's option for one mount: --volume, or --mount where a path holds a colon.
+
+    --mount is a line of CSV, which old versions of Podman do not unquote.
+    """
     if ":" not in source + target:
-        return f"--volume={source}:{target}{':ro' if locked else ''}"
-    fields = ["type=bind", f"source={source}", f"target={target}", *(["readonly=true"] if locked else [])]
+        return f"--volume={source}:{target}{':ro' if read_only else ''}"
+    fields = ["type=bind", f"source={source}", f"target={target}", *(["readonly=true"] if read_only else [])]
     quoted = ('"{}"'.format(field.replace('"', '""')) if set(field) & set(',"\n') else field for field in fields)
     return f"--mount={','.join(quoted)}"

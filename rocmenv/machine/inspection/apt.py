@@ -43,6 +43,7 @@ def read_pinned_origins(root: Root, catalog: Catalog) -> tuple[str, ...]:
 
 
 def _line_of(root: Root, source: AptSource, repeat: int) -> int | None:
+    """The number of the line that holds a source. `repeat` counts the equal sources before it in the file."""
     lines = enumerate(root.text(source.path).split("\n"), 1)
     words = {
         number: line.partition("#")[0].replace(":", ": ", line.startswith("URIs")).split() for number, line in lines
@@ -53,6 +54,7 @@ def _line_of(root: Root, source: AptSource, repeat: int) -> int | None:
 
 
 def _trusted_keys(root: Root, source: AptSource) -> dict[str, str | None] | None:
+    """The fingerprints that apt trusts for a source, each with its day of expiry if past. None if unknown."""
     if source.signed_by and BEGIN in source.signed_by:
         # deb822 writes an empty line as a dot.
         return _keys_in(re.sub(r"(?m)^\s*\.\s*$", "", source.signed_by).encode())

@@ -35,13 +35,14 @@ def read_blacklists(root: Root) -> tuple[Line, ...]:
 
 
 def loaded_driver(root: Root) -> Literal["in-tree", "dkms"] | None:
-    """Only AMD's build has a version, and a compatibility module beside it."""
+    """Which amdgpu is loaded, if any. Only AMD's build has a version, and a compatibility module beside it."""
     if root.exists(f"/sys/module/{MODULE}/version") or root.exists("/sys/module/amdkcl"):
         return "dkms"
     return "in-tree" if root.exists(f"/sys/module/{MODULE}/initstate") else None
 
 
 def stale_trees(root: Root, machine: Machine) -> tuple[str, ...]:
+    """amdgpu's DKMS trees whose source is gone."""
     return tuple(tree for tree in _trees(machine) if not root.exists(f"{tree}/source/dkms.conf"))
 
 
@@ -55,7 +56,7 @@ def build_errors(root: Root, machine: Machine) -> tuple[Line, ...]:
 
 
 def key_is_enrolled(root: Root, catalog: Catalog) -> bool | None:
-    """The firmware's list holds each certificate whole."""
+    """Whether Secure Boot trusts DKMS's key, if that can be told. The firmware's list holds each certificate whole."""
     paths = sorted({path for driver in catalog.drivers.values() for path in driver.certificates.values()})
     certificates = list(filter(None, map(root.data, paths)))
     enrolled = next(filter(None, map(root.data, ENROLLED_KEYS)), None)

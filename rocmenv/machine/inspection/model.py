@@ -52,7 +52,7 @@ class Tree(Facts, frozen=True, kw_only=True):
 
 
 class Torch(Facts, frozen=True, kw_only=True):
-    """`tree` is its own directory, with the version of HIP that it was built for."""
+    """An installed PyTorch. `tree` is its own directory, with the version of HIP that it was built for."""
 
     tree: Tree
     version: str

@@ -41,7 +41,10 @@ def process_variables(root: Root) -> dict[str, str]:
 
 
 def find_homes(root: Root, machine: Machine, variables: dict[str, str]) -> list[str]:
-    """That of the person who asks, also under sudo. In a copy of a machine nobody asks, so everybody's."""
+    """The home directories to search: that of the person who runs rocmenv, also under sudo.
+
+    A copy of a machine has no such person, so there it is everybody's.
+    """
     if not root.live:
         return ["/root", *(f"/home/{name}" for name in root.names("/home")[:MAX_HOMES])]
     account = machine.probed.account
@@ -73,7 +76,7 @@ def read_units(root: Root, patterns: Iterable[str]) -> Units:
 def read_settings(
     root: Root, variables: dict[str, str], homes: list[str], units: Units, trees: tuple[Tree, ...]
 ) -> tuple[Setting, ...]:
-    """A later one wins over an earlier."""
+    """Every assignment of ROCm's variables and search paths, ordered so that a later one wins over an earlier."""
     found = [
         Setting(name=LOADER_PATH, value=line.partition("#")[0].strip(), path=path, line=number, scope="login")
         for path in _files(root, ("/etc/ld.so.conf", "/etc/ld.so.conf.d/"))
@@ -113,13 +116,14 @@ def read_services(root: Root, machine: Machine, units: Units) -> tuple[Service, 
 
 
 def _files(root: Root, places: Iterable[str]) -> Iterator[str]:
-    """rocmenv's own files only ever load an environment."""
+    """Yields the start-up files in `places`. rocmenv's own are left out, since they only ever load an environment."""
     for place in places:
-        names = root.names(place.rstrip("/")) if place.endswith("/") else []
-        yield from (
-            place + name for name in names if name.endswith((".sh", ".conf", ".fish")) and "rocmenv" not in name
-        )
-        yield from [place] * (not place.endswith("/"))
+        if not place.endswith("/"):
+            yield place
+            continue
+        for name in root.names(place.rstrip("/")):
+            if name.endswith((".sh", ".conf", ".fish")) and "rocmenv" not in name:
+                yield place + name
 
 
 def _assignments(
@@ -133,7 +137,10 @@ def _assignments(
 
 
 def _lasting_words(line: str) -> list[str]:
-    """What a line assigns for good. An alias, or a variable in front of one command, is scoped already."""
+    """The words of a line that set a variable for the rest of the session.
+
+    An alias, or a variable in front of one command, affects that command alone.
+    """
     lexer = shlex.shlex(re.sub(r"^\s*Environment\s*=", "export ", line), posix=True, punctuation_chars=";&|")
     lexer.whitespace_split = True
     commands: list[list[str]] = [[]]
@@ -156,6 +163,7 @@ def _lasting_words(line: str) -> list[str]:
 
 
 def _narrowed(root: Root, setting: Setting, trees: tuple[Tree, ...]) -> Setting:
+    """A search path's setting cut down to the directories that name ROCm, with the trees that they lie in."""
     entries = [entry for entry in setting.value.split(":") if "rocm" in entry.lower().replace("rocmenv", "")]
     places = [root.resolve(entry.rstrip("/")) for entry in entries if entry.startswith("/") and "$" not in entry]
     tops = {f"{root.resolve(tree.prefix)}/": tree.prefix for tree in trees}

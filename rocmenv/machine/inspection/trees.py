@@ -18,7 +18,10 @@ _VERSION = re.compile(r"\d{1,3}(?:\.\d{1,5}){1,2}")
 
 
 def read_trees(root: Root, machine: Machine) -> tuple[Tree, ...]:
-    """Those of the environments, and libraries that came without the programs by which an environment is known."""
+    """The ROCm trees on the host.
+
+    They are those of the environments, and libraries that came without the programs by which an environment is known.
+    """
     listed = {each.prefix: each.rocm for each in machine.environments if each.kind != "container" and each.prefix}
     versioned = [f"{parent}/{name}" for parent, stem in PLACES for name in root.names(parent) if name.startswith(stem)]
     trees: dict[str, Tree] = {}
@@ -39,9 +42,10 @@ def has_programs(root: Root, prefix: str) -> bool:
 
 
 def drawn_to_nvcc(root: Root, trees: Iterable[Tree], variables: dict[str, str]) -> tuple[str, ...]:
-    """Follows hipvars.pm: a plain clang++ means AMD, and failing that any nvcc means NVIDIA.
+    """The prefixes whose hipcc would build for NVIDIA unless it is told otherwise.
 
-    Debian's packages name their compiler clang++-17 or the like.
+    Follows hipvars.pm: a plain clang++ means AMD, and failing that any nvcc means NVIDIA. Debian's packages name their
+    compiler clang++-17 or the like.
     """
     searched = [entry for entry in variables.get("PATH", DEFAULT_PATH).split(":") if entry.startswith("/")]
 

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 from rocmenv.environments.store import MEND_STORE
 from rocmenv.errors import RocmenvError
 from rocmenv.formats.record import Environment, Scope
-from rocmenv.machine.damage import Damage
-from rocmenv.machine.model import Machine
+from rocmenv.machine.model import Damage, Machine
 from rocmenv.planning.apt.secrets import hiding_steps
 from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.plan import Contribution, Note, Step

@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from rocmenv.environments import store
-from rocmenv.environments.container import command as container
+from rocmenv.environments.container.command import missing_images, wrap
 from rocmenv.errors import RocmenvError
-from rocmenv.provision import images as container_image
+from rocmenv.provision import images
 from tests.environments import world
 
 IMAGE = "localhost/rocmenv/0/trixie:1"
@@ -30,13 +30,13 @@ def record(engine="podman", image=IMAGE, scope="user"):
 
 
 def options(environ, *, variables=None, nodes=(), volumes=()):
-    command = container.wrap(record(), ["true"], variables or {}, nodes, volumes, environ)
+    command = wrap(record(), ["true"], variables or {}, nodes, volumes, environ)
     return command[: command.index(IMAGE)]
 
 
 def test_the_command_comes_last_and_untouched(environ):
     argv = ["echo", world.AWKWARD, "--rm", ""]
-    assert container.wrap(record(), argv, {}, [], [], environ)[-4:] == argv
+    assert wrap(record(), argv, {}, [], [], environ)[-4:] == argv
 
 
 def test_secrets_pass_by_name_and_search_paths_not_at_all(environ):
@@ -51,7 +51,7 @@ def test_secrets_pass_by_name_and_search_paths_not_at_all(environ):
 
 
 def test_only_the_named_nodes_that_exist_go_in(environ, monkeypatch):
-    monkeypatch.setattr(container, "KFD", "/dev/null")
+    monkeypatch.setattr("rocmenv.environments.container.command.KFD", "/dev/null")
     devices = [each for each in options(environ, nodes=["/dev/zero", "/dev/gone"]) if each.startswith("--device")]
     assert devices == ["--device=/dev/null", "--device=/dev/zero"]
     assert not [each for each in options(environ) if each.startswith("--device")]
@@ -90,11 +90,11 @@ def test_a_bad_volume_is_refused(environ, volume):
 
 def test_docker_counts_only_with_a_daemons_socket(environ, tmp_path, monkeypatch):
     with pytest.raises(RocmenvError, match="daemon is down"):
-        container.wrap(record("docker"), ["true"], {}, [], [], environ)
+        wrap(record("docker"), ["true"], {}, [], [], environ)
     monkeypatch.chdir(tmp_path)
     with socket.socket(socket.AF_UNIX) as daemon:
         daemon.bind("docker.sock")
-        assert container.wrap(record("docker"), ["true"], {}, [], [], environ)[:2] == ["docker", "run"]
+        assert wrap(record("docker"), ["true"], {}, [], [], environ)[:2] == ["docker", "run"]
 
 
 def test_an_engine_that_is_gone_is_named(environ):
@@ -103,14 +103,14 @@ def test_an_engine_that_is_gone_is_named(environ):
 
 
 def test_missing_images_are_those_that_the_engine_does_not_list(environ):
-    assert container.missing_images([record(), record(image="gone:1"), world.record("host", "/usr")]) == ("gone:1",)
+    assert missing_images([record(), record(image="gone:1"), world.record("host", "/usr")]) == ("gone:1",)
 
 
 def test_images_count_as_there_while_their_engine_does_not_answer(environ, tmp_path):
     world.write(tmp_path / "bin/podman", "#!/bin/sh\nexit 125\n")
-    assert container.missing_images([record()]) == ()
+    assert missing_images([record()]) == ()
     (tmp_path / "bin/podman").unlink()
-    assert container.missing_images([record()]) == (IMAGE,)
+    assert missing_images([record()]) == (IMAGE,)
 
 
 def test_storage_apart_is_used_once_it_exists(environ):
@@ -122,5 +122,5 @@ def test_storage_apart_is_used_once_it_exists(environ):
 
 @pytest.mark.parametrize("pointer", ["See 'docker run --help'.", "\nRun 'docker run --help' for more information"])
 def test_dockers_reason_is_told_and_not_its_pointer_to_help(pointer):
-    error = container_image._failure(["docker", "run"], f"docker: Error response from daemon: no room\n{pointer}\n")
+    error = images._failure(["docker", "run"], f"docker: Error response from daemon: no room\n{pointer}\n")
     assert error.message.endswith("no room")

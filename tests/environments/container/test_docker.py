@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from rocmenv.environments.container import docker as container_docker
+from rocmenv.environments.container import docker
 from rocmenv.machine import probe
 from tests.environments import world
 
@@ -32,25 +32,23 @@ def with_contexts(home, current, **addresses):
 )
 def test_the_address_is_found_in_the_clients_order(tmp_path, variables, address):
     environ = with_contexts(tmp_path, "desktop", desktop=DESKTOP, far="ssh://far")
-    assert container_docker.daemon_address(environ | variables) == address
+    assert docker.daemon_address(environ | variables) == address
 
 
 @pytest.mark.parametrize("text", ["", "[]", "null", '{"currentContext": 1}', '{"currentContext": "\\ud800"}'])
 def test_odd_settings_mean_the_default_daemon(tmp_path, text):
     environ = with_contexts(tmp_path, "desktop", desktop=DESKTOP)
     (tmp_path / ".docker/config.json").write_text(text)
-    assert container_docker.daemon_address(environ) == ""
+    assert docker.daemon_address(environ) == ""
 
 
 def test_only_a_context_on_this_machine_is_usable(tmp_path):
     socket = world.write(tmp_path / "docker.sock", "")
     desktop = world.write(tmp_path / ".docker/desktop/docker.sock", "")
     environ = with_contexts(tmp_path, "own", own=f"unix://{socket}", desktop=f"unix://{desktop}", far="tcp://a:b@far")
-    usable = {
-        name: container_docker.is_usable(environ | {"DOCKER_CONTEXT": name}) for name in ("own", "desktop", "far")
-    }
+    usable = {name: docker.is_usable(environ | {"DOCKER_CONTEXT": name}) for name in ("own", "desktop", "far")}
     assert usable == {"own": True, "desktop": False, "far": False}
-    assert "a:b" not in container_docker.why_elsewhere(environ | {"DOCKER_CONTEXT": "far"})
+    assert "a:b" not in docker.why_elsewhere(environ | {"DOCKER_CONTEXT": "far"})
 
 
 @pytest.mark.parametrize(
