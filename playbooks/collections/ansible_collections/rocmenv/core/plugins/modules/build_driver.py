@@ -1,4 +1,4 @@
-"""Builds a DKMS module for each kernel that lacks it. A failure can take the driver back, leaving dpkg clean."""
+"""Builds a DKMS module for each kernel that lacks it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,18 @@ from ..module_utils.files import release_files
 from ..module_utils.journal import JournalFile
 from ..module_utils.removal import disown, purge_configuration, removable, remove_packages
 from ..module_utils.step import StepError, StepResult, attempt, run_step
+
+DOCUMENTATION = r"""
+module: build_driver
+short_description: Build a DKMS module for every kernel that lacks it
+description:
+  - Runs C(dkms install) for each of the step's kernels that does not have the module yet.
+  - If a build fails and the step has C(take_back), the owner's packages and sources are removed, so that dpkg is left
+    clean.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

@@ -19,6 +19,19 @@ from ..module_utils.network import MOUNT, archive_address, machine_files, write_
 from ..module_utils.step import StepError, StepResult, attempt, run_step
 from ..module_utils.tree import unpack_if_copied
 
+DOCUMENTATION = r"""
+module: build_image
+short_description: Build an environment's container image
+description:
+  - Pulls the base image, or bootstraps one from the archive, and runs build.sh in it with Podman or Docker. The step
+    has that script's text as C(script).
+  - An image of that name is left as it is, and one with the same contents only gets the name. A user whose Podman would
+    copy the image for each run also gets it unpacked in the store.
+  - In check mode it reports a change, and does not start the engine.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
 RECIPE = "/run/rocmenv/recipe"
 RESULT = "/run/rocmenv/result"
 HINTS = {

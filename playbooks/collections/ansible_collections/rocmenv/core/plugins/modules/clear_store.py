@@ -1,4 +1,4 @@
-"""Deletes what a store holds beside its history, its logs, and the copies of other people's files."""
+"""Empties a store of all but its history."""
 
 from __future__ import annotations
 
@@ -9,6 +9,18 @@ from typing import Any
 from ..module_utils.directories import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: clear_store
+short_description: Empty a store of all but its history
+description:
+  - Deletes the store's virtual environments, unpacked images, workloads, caches, defaults and copies of packages, and a
+    user's cache directory. The journal, the logs and the copies of other people's files stay.
+  - It refuses while the store still has an environment's record.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 DELETED = ("venvs", "trees", "workloads", "cache", "private", "default", "default-for-root", "previous.json")
 

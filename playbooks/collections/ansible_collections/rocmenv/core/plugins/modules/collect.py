@@ -8,6 +8,34 @@ import sys
 
 from ansible.module_utils.basic import AnsibleModule
 
+DOCUMENTATION = r"""
+module: collect
+short_description: Read a host's files for the controller
+description:
+  - Runs rocmenv's collector, which the controller sends along, and returns the files and facts that it was asked for.
+    M(rocmenv.core.survey) and M(rocmenv.core.facts) run it.
+  - It changes nothing, and does the same in check mode.
+options:
+  collector:
+    description: The collector's Python source, as a zip file in base64.
+    type: str
+    required: true
+  questions:
+    description: The shell patterns of the paths to C(look) at, C(list) and C(read), and the C(people) to look up.
+    type: dict
+    required: true
+requirements:
+  - Python 3.10 or later
+author: The rocmenv project
+"""
+
+RETURN = r"""
+answers:
+  description: What was found, as JSON that is compressed with zlib and then in base64. It can hold a mirror's password.
+  returned: success
+  type: str
+"""
+
 OLDEST_PYTHON = (3, 10)
 
 

@@ -8,6 +8,17 @@ from typing import Any
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run, run_step
 
+DOCUMENTATION = r"""
+module: device_groups
+short_description: Change a user's membership of the GPU's device groups
+description:
+  - Adds the user to groups and takes them out of others with C(gpasswd), and records both for a rollback. A group to
+    join that does not exist is created.
+  - In check mode it reports whether any membership would change.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     user = step["user"]

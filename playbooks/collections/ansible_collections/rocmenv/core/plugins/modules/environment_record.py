@@ -1,4 +1,4 @@
-"""Lists or unlists an environment in a store. The first one listed becomes the store's default."""
+"""Writes or removes an environment's record."""
 
 from __future__ import annotations
 
@@ -8,6 +8,18 @@ from typing import Any
 
 from ..module_utils.journal import JournalFile, read_bytes, read_text, remove_file, write_atomically
 from ..module_utils.step import StepResult, run_step
+
+DOCUMENTATION = r"""
+module: environment_record
+short_description: Write or remove an environment's record
+description:
+  - Writes the record that lists an environment in a store, or removes it.
+  - The first environment becomes the store's default. When the default is removed and just one other is left, that
+    takes its place.
+  - In check mode it reports whether the record differs.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

@@ -1,4 +1,4 @@
-"""Marks a run as done, and the run that it took back as undone."""
+"""Marks a run as done."""
 
 from __future__ import annotations
 
@@ -6,6 +6,31 @@ from typing import Any
 
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
+
+DOCUMENTATION = r"""
+module: finish
+short_description: Mark a run as done in the journal
+description:
+  - Marks the run as done, and the run that it rolled back as undone. It follows a plan's last step, and has no role of
+    its own.
+  - It never reports a change, and in check mode it writes nothing.
+options:
+  step:
+    description: How the run ends.
+    type: dict
+    required: true
+    suboptions:
+      undoes:
+        description: The id of the run that this one rolled back, or null.
+        type: str
+        required: true
+      more_follows:
+        description: Whether the command has more steps for this store. A run that changed a record then stays open.
+        type: bool
+        required: true
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

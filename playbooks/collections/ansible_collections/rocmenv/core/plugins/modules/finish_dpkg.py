@@ -10,6 +10,17 @@ from ..module_utils.dpkg import read_packages, was_interrupted
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run, run_step
 
+DOCUMENTATION = r"""
+module: finish_dpkg
+short_description: Finish a package installation that somebody else left unfinished
+description:
+  - Configures, reinstalls or removes the packages that an interrupted apt or dpkg left. It simulates first, and removes
+    only those that the step lists or whose removal had begun.
+  - In check mode it reports whether dpkg was interrupted.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     wait_for_locks()

@@ -1,4 +1,4 @@
-"""Takes addresses that hold a password or a token out of everybody's sight."""
+"""Hides a mirror's password or token from ordinary users."""
 
 from __future__ import annotations
 
@@ -11,6 +11,17 @@ from ..module_utils.files import addresses_in, hide_earlier_texts
 from ..module_utils.journal import JournalFile, read_text, write_atomically
 from ..module_utils.secrets import PRIVATE, host_of, is_public, without_secrets
 from ..module_utils.step import StepResult, run_step
+
+DOCUMENTATION = r"""
+module: hide_secrets
+short_description: Make a mirror's password or token unreadable to ordinary users
+description:
+  - Gives mode 0600 to rocmenv's apt sources that hold one of the addresses, and takes the addresses out of the journal,
+    the logs and the unpacked images. A rollback does not undo this.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 IMAGE_SOURCE = "trees/*/etc/apt/sources.list.d/archive.sources"
 

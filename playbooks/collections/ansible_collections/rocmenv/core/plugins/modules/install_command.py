@@ -1,4 +1,4 @@
-"""Installs or removes the rocmenv command for a host's users. A new one is whole before it replaces the old."""
+"""Installs or removes the rocmenv command for a host's users."""
 
 from __future__ import annotations
 
@@ -12,6 +12,18 @@ from typing import Any
 
 from ..module_utils.journal import JournalFile, remove_file, write_atomically
 from ..module_utils.step import StepResult, run, run_step
+
+DOCUMENTATION = r"""
+module: install_command
+short_description: Install or remove the rocmenv command on a host
+description:
+  - Unpacks the step's archives into a new virtual environment, tries it, and only then replaces the old one and links
+    it onto C(PATH). The archives are deleted. With none, the command is removed.
+  - The role that documents its step is C(rocmenv.core.command).
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 SCRIPT = "#!{home}/bin/python -I\nfrom rocmenv.__main__ import main\n\nmain()\n"
 # Ansible reads its modules as text.

@@ -1,4 +1,4 @@
-"""Installs a package set for an owner. A failure takes back the sources and packages that it added."""
+"""Installs a package set for an owner."""
 
 from __future__ import annotations
 
@@ -23,6 +23,19 @@ from ..module_utils.keep import keep_package
 from ..module_utils.removal import owners_of, purge_configuration, removable, remove_packages
 from ..module_utils.step import StepError, StepResult, attempt, run_step
 from ..module_utils.unpack import unpack
+
+DOCUMENTATION = r"""
+module: install_packages
+short_description: Install apt packages with their sources, keys and pins
+description:
+  - Writes the package set's files, simulates the transaction, downloads everything and then installs. The journal
+    records what the step's owner holds.
+  - It refuses to remove a package or to replace the running kernel. A failure takes back the sources and packages that
+    it added.
+  - In check mode it reports whether a package is missing or to be upgraded, or a file differs. It does not simulate.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 UNITS = {"B": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9}
 KEY_FAULTS = "EXPKEYSIG|KEYEXPIRED|Expired|NO_PUBKEY|Missing key|is not bound|BADSIG"

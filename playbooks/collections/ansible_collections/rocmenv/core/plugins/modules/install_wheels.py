@@ -1,4 +1,4 @@
-"""Installs ROCm's wheels in a virtual environment with uv. A new one that fails is deleted."""
+"""Installs ROCm's wheels in a virtual environment."""
 
 from __future__ import annotations
 
@@ -8,6 +8,18 @@ from ..module_utils.directories import directory_in
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 from ..module_utils.wheels import install_wheels
+
+DOCUMENTATION = r"""
+module: install_wheels
+short_description: Install ROCm's wheels in a virtual environment
+description:
+  - Creates the virtual environment in the store if need be, and installs with uv from the step's index alone. The step
+    has the interpreter that runs uv as C(python).
+  - A new virtual environment that fails is deleted.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

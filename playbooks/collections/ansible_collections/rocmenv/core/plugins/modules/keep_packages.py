@@ -1,4 +1,4 @@
-"""Copies packages into the store and tells the journal, so that their removal can be undone without a network."""
+"""Copies installed packages into the store."""
 
 from __future__ import annotations
 
@@ -9,6 +9,17 @@ from ..module_utils.dpkg import read_packages
 from ..module_utils.journal import JournalFile
 from ..module_utils.keep import keep_package
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: keep_packages
+short_description: Copy installed packages into the store
+description:
+  - Keeps a .deb file of each package, so that its removal can be undone without a network. The file comes from apt's
+    cache or the archive, or is repacked from the installed files.
+  - In check mode it reports a change if any of the packages is installed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

@@ -13,6 +13,18 @@ from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, attempt, run_step
 from ..module_utils.tree import unpack_if_copied
 
+DOCUMENTATION = r"""
+module: load_image
+short_description: Load a container image from a bundle
+description:
+  - Checks the bundle's SHA-256, loads its image into Podman or Docker, and keeps it if a container starts. An image of
+    that name is left as it is.
+  - A user whose Podman would copy the image for each run also gets it unpacked in the store.
+  - In check mode it reports a change, and does not start the engine.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:

@@ -1,4 +1,4 @@
-"""Sets the machine's default environment: its name in the store, the login scripts, and AMD's alternatives."""
+"""Sets the machine's default environment."""
 
 from __future__ import annotations
 
@@ -9,6 +9,17 @@ from ..module_utils.alternatives import read_selections
 from ..module_utils.files import differing, put_files
 from ..module_utils.journal import JournalFile, write_atomically
 from ..module_utils.step import StepResult, attempt, run, run_step
+
+DOCUMENTATION = r"""
+module: machine_default
+short_description: Set the machine's default environment
+description:
+  - Writes the default's name in the store and the login scripts, and points AMD's alternatives, such as /opt/rocm, into
+    the environment. Those that it no longer needs get their earlier values.
+  - In check mode it reports whether a file or an alternative differs.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

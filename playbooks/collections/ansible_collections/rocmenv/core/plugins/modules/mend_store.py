@@ -1,4 +1,4 @@
-"""Mends a damaged journal, record, default or directory of a store. The damaged file is kept under damaged/."""
+"""Repairs a damaged part of a store."""
 
 from __future__ import annotations
 
@@ -14,6 +14,18 @@ from ..module_utils.journal import COPY, JournalFile, read_text, write_atomicall
 from ..module_utils.salvage import adopt_traces, latest_runs, read_remains
 from ..module_utils.secrets import PLAIN
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: mend_store
+short_description: Repair a damaged journal, record, default or directory of a store
+description:
+  - Restores the journal from its copy, from the sound part of its file or from apt's history, and a record from the
+    journal. A file or directory that users cannot read is made readable.
+  - The damaged file is kept under damaged/ in the store.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 PATHS = {
     "directory": r"(environments)?",

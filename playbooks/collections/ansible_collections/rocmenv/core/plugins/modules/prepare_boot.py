@@ -1,4 +1,4 @@
-"""Makes the next boot see a changed kernel, firmware or module option, and checks that it has an initramfs."""
+"""Prepares the next boot."""
 
 from __future__ import annotations
 
@@ -9,6 +9,18 @@ from typing import Any
 
 from ..module_utils.journal import JournalFile, read_text
 from ..module_utils.step import StepError, StepResult, run, run_step
+
+DOCUMENTATION = r"""
+module: prepare_boot
+short_description: Update the initramfs and the boot menu
+description:
+  - Makes the next boot see a changed kernel, firmware or module option, and notes in the journal that a reboot is due.
+    It never reboots.
+  - It fails if a kernel that this run installed is left without an initramfs.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 IMAGE = "/boot/vmlinuz-"
 INITRAMFS = "/boot/initrd.img-"

@@ -1,4 +1,4 @@
-"""Brings back what was set aside, without overwriting anything that has been written there since."""
+"""Puts back a file that was set aside."""
 
 from __future__ import annotations
 
@@ -10,6 +10,17 @@ from ..module_utils.aside import MARK, copy, read_lines, rewrite
 from ..module_utils.directories import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
+
+DOCUMENTATION = r"""
+module: put_back
+short_description: Put back a file that was set aside
+description:
+  - Undoes M(rocmenv.core.set_aside). It copies the file back from the store, or enables the lines that were commented
+    out. A file that has been written anew since stays as it is.
+  - In check mode it reports a change if the store still has the copy.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

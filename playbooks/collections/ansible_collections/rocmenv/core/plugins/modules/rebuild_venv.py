@@ -1,7 +1,4 @@
-"""Builds a virtual environment anew, with its workloads and the packages that were added to it, wholly or not at all.
-
-Its scripts hold its path, so it must be built in place. The earlier one waits beside it, and comes back on a failure.
-"""
+"""Rebuilds a virtual environment."""
 
 from __future__ import annotations
 
@@ -13,6 +10,18 @@ from ..module_utils.installer import require_ours, run_installer
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
 from ..module_utils.wheels import install_wheels
+
+DOCUMENTATION = r"""
+module: rebuild_venv
+short_description: Rebuild a virtual environment, wholly or not at all
+description:
+  - Builds it anew with ROCm's wheels, its workloads and the packages that were added to it. The step has the
+    interpreter that runs uv as C(python).
+  - Its scripts hold its path, so it is built in place. The earlier one waits beside it, and comes back on a failure.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

@@ -1,4 +1,4 @@
-"""Removes AMD's driver and firmware, also where a failed build has left dpkg unfinished."""
+"""Removes AMD's kernel driver and firmware."""
 
 from __future__ import annotations
 
@@ -11,6 +11,19 @@ from ..module_utils.files import release_files
 from ..module_utils.journal import JournalFile
 from ..module_utils.removal import disown, purge_configuration, remove_packages, spared
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: remove_driver
+short_description: Remove AMD's kernel driver and firmware
+description:
+  - Removes and purges the packages, and the owner's sources and pins. It also works where the driver's failed build has
+    left dpkg unfinished.
+  - An edited configuration file of the driver is kept with the ending C(.rocmenv-saved). It refuses if the driver is on
+    hold or other software needs it.
+  - In check mode it reports whether any package would go.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

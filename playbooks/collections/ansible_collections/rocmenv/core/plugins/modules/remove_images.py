@@ -1,7 +1,4 @@
-"""Removes images that rocmenv made and their trees, bases that nothing is built on, and what builds left.
-
-An image that a program still runs in stays with its tree, for `rocmenv prune` to take later.
-"""
+"""Removes images that rocmenv made."""
 
 from __future__ import annotations
 
@@ -17,6 +14,18 @@ from ..module_utils.journal import JournalFile
 from ..module_utils.podman import keep_remedies
 from ..module_utils.podman_storage import withdraw_setting
 from ..module_utils.step import StepError, StepResult, attempt, run_step
+
+DOCUMENTATION = r"""
+module: remove_images
+short_description: Remove container images that rocmenv made
+description:
+  - Removes the images and their unpacked trees, the base images that nothing is built on, and what an interrupted build
+    left.
+  - An image that a program still runs in stays with its tree, for C(rocmenv prune) to take later.
+  - In check mode it reports a change, and does not start the engine.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

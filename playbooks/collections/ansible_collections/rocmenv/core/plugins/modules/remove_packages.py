@@ -1,4 +1,4 @@
-"""Removes an owner's packages, brings back those that they replaced, and gives up its sources and pins."""
+"""Removes an owner's packages."""
 
 from __future__ import annotations
 
@@ -19,6 +19,18 @@ from ..module_utils.removal import (
     spared,
 )
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: remove_packages
+short_description: Remove an owner's apt packages, sources and pins
+description:
+  - Removes the packages and brings back those that they replaced, in one transaction that is simulated first.
+  - A package stays if it is on hold, has been marked as manually installed, or is needed by other software. Edited
+    configuration is not purged.
+  - In check mode it reports whether any package would go or come back.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

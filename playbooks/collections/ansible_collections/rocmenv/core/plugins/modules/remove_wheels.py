@@ -9,6 +9,16 @@ from ..module_utils.directories import delete_tree, directory_in
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 
+DOCUMENTATION = r"""
+module: remove_wheels
+short_description: Delete a virtual environment
+description:
+  - Deletes it from the store, with any copy that an interrupted rebuild left beside it.
+  - In check mode it reports whether the virtual environment exists.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     venv = directory_in(journal, "venvs", step["directory"])

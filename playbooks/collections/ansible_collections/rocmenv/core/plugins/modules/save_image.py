@@ -13,6 +13,43 @@ from ..module_utils.engine import Engine
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
 
+DOCUMENTATION = r"""
+module: save_image
+short_description: Write a container image to a file, for the controller to fetch
+description:
+  - Writes a zip file that M(rocmenv.core.load_image) can load on another host. M(rocmenv.core.provide_image) runs it,
+    and it has no role of its own.
+  - It never reports a change, and in check mode it writes the file all the same.
+options:
+  step:
+    description: What to save, and where.
+    type: dict
+    required: true
+    suboptions:
+      engine:
+        description: The engine's command, with its global options.
+        type: list
+        elements: str
+        required: true
+      image:
+        description: The image's name.
+        type: str
+        required: true
+      path:
+        description: The file to create. It gets the owner of its directory.
+        type: str
+        required: true
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
+RETURN = r"""
+sha256:
+  description: The SHA-256 of the payload in the file.
+  returned: success
+  type: str
+"""
+
 
 class SavedImage(StepResult):
     sha256: str

@@ -1,4 +1,4 @@
-"""Moves somebody else's file or directory into the store, or comments out some of its lines after copying it there."""
+"""Sets aside somebody else's file, or lines of it."""
 
 from __future__ import annotations
 
@@ -9,6 +9,18 @@ from ..module_utils.aside import MARK, copy, read_lines, rewrite
 from ..module_utils.directories import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: set_aside
+short_description: Move somebody else's file into the store, or comment out lines of it
+description:
+  - Keeps a copy in the store, and then deletes the file or directory, or comments out the step's lines.
+    M(rocmenv.core.put_back) undoes it.
+  - It touches only paths under /etc/apt, /etc/modprobe.d and /var/lib/dkms.
+  - In check mode it checks the lines, and reports a change if the path exists.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 PLACES = ("/etc/apt/", "/etc/modprobe.d/", "/var/lib/dkms/")
 

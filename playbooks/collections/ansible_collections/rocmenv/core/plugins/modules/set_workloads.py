@@ -1,4 +1,4 @@
-"""Installs those of an environment's workloads that are missing, and removes all others."""
+"""Installs and removes an environment's workloads."""
 
 from __future__ import annotations
 
@@ -8,6 +8,17 @@ from ..module_utils.directories import delete_tree
 from ..module_utils.installer import require_ours, run_installer
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
+
+DOCUMENTATION = r"""
+module: set_workloads
+short_description: Install and remove an environment's workloads
+description:
+  - Runs the workload installer, which installs those of the plan that are missing and removes all others. The step has
+    the interpreter that runs it as C(python).
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:

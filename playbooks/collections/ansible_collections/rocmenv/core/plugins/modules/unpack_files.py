@@ -1,4 +1,4 @@
-"""Unpacks the virtual environment and the workloads of a bundle, and mends the paths that they hold of themselves."""
+"""Unpacks a bundle's directories in the store."""
 
 from __future__ import annotations
 
@@ -12,6 +12,17 @@ from ..module_utils.directories import delete_tree, directory_in
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
 from ..module_utils.unpack import finish_file, unpack
+
+DOCUMENTATION = r"""
+module: unpack_files
+short_description: Unpack a bundle's virtual environment and workloads
+description:
+  - Checks the bundle's SHA-256, unpacks its directories in the store, and rewrites the paths of the other machine in
+    their scripts and links.
+  - In check mode it reports a change without looking, since a plan has this step only where it is needed.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
 
 # Scripts, launchers and settings are far smaller.
 LARGEST_TEXT = 1 << 18

@@ -11,6 +11,17 @@ from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 from ..module_utils.tree import unpack_image
 
+DOCUMENTATION = r"""
+module: unpack_image
+short_description: Unpack a container image for every user
+description:
+  - Exports a machine-wide image into the store, as the directory tree that users run programs in. Setuid bits and
+    device nodes are left out.
+  - In check mode it reports whether the tree is missing.
+extends_documentation_fragment: rocmenv.core.step
+author: The rocmenv project
+"""
+
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     tree = directory_in(journal, "trees", step["tree"])
