@@ -44,4 +44,5 @@ notes:
   - The result has C(notes) for the user, and in C(transcript) each program that was run, with its output.
   - A failure has a stable C(code), and usually a C(hint). C(refused) says that nothing was changed, and C(unavailable)
     names a source that the next plan should avoid.
+  - The arguments go to the host's syslog without the texts of files, and with only the host of an address.
 """

@@ -11,8 +11,6 @@ import subprocess
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict
 
-from ansible.module_utils.basic import AnsibleModule
-
 from .activity import Activity
 from .defaults import DEFAULTS
 from .edits import adopt_undigested
@@ -20,6 +18,7 @@ from .journal import JournalError, JournalFile
 from .journal_types import RunArgument
 from .locks import StoreLock
 from .secrets import without_secrets
+from .syslog import RedactingModule
 
 # Output is parsed, and nobody is there to answer a question.
 QUIET = {"LC_ALL": "C", "LANGUAGE": "C", "DEBIAN_FRONTEND": "noninteractive", "APT_LISTCHANGES_FRONTEND": "none"}
@@ -60,7 +59,7 @@ def run_step(
 
     The keys that the step leaves out get the defaults of `role`.
     """
-    module = AnsibleModule(
+    module = RedactingModule(
         argument_spec={"step": {"type": "dict", "required": True}, "run": {"type": "dict", "required": True}},
         supports_check_mode=True,
     )

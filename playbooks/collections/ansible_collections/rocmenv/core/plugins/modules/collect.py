@@ -6,7 +6,7 @@ import base64
 import os
 import sys
 
-from ansible.module_utils.basic import AnsibleModule
+from ..module_utils.syslog import RedactingModule
 
 DOCUMENTATION = r"""
 module: collect
@@ -41,7 +41,7 @@ OLDEST_PYTHON = (3, 10)
 
 def main() -> None:
     spec = {"collector": {"type": "str", "required": True}, "questions": {"type": "dict", "required": True}}
-    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
+    module = RedactingModule(argument_spec=spec, supports_check_mode=True)
     if sys.version_info < OLDEST_PYTHON:
         message = "this host has Python {}.{}, and rocmenv needs {}.{}".format(*sys.version_info[:2], *OLDEST_PYTHON)
         module.fail_json(code="python-too-old", msg=message, hint="point ansible_python_interpreter at a newer one")
