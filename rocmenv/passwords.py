@@ -1,10 +1,12 @@
-"""Keeps the password of a mirror or a proxy out of plans, messages and logs."""
+"""Keeps the password of a mirror or a proxy out of plans, messages and logs.
 
-import re
+The code is in the collection, whose modules cannot import rocmenv.
+"""
 
-# The first line of a file that the playbooks write with mode 0600. rocmenv_secrets.py has it too.
-PRIVATE = "# Only root may read this file, since it holds a mirror's password or token.\n"
+from rocmenv.resources import add_collection_to_path
 
+add_collection_to_path()
 
-def without_passwords(text: str) -> str:
-    return re.sub(r"//[^/\s]*@", "//", text)
+from ansible_collections.rocmenv.core.plugins.module_utils.secrets import PLAIN, PRIVATE, without_passwords
+
+__all__ = ["PLAIN", "PRIVATE", "without_passwords"]

@@ -6,15 +6,13 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from rocmenv.machine.model import Machine
-from rocmenv.passwords import PRIVATE, without_passwords
+from rocmenv.passwords import PLAIN, PRIVATE, without_passwords
 from rocmenv.planning.apt.packages import HEADER
 from rocmenv.planning.plan import Step
 from rocmenv.planning.steps import HideSecrets
 
 _ADDRESS = re.compile(r"^URIs: (\S+)", re.MULTILINE)
 _LOGIN = re.compile(r"^URIs: (https?://)([^\s/]*)@(\S+)", re.MULTILINE)
-# An address with no room for a token. rocmenv_secrets.py has it too.
-PLAIN = re.compile(r"[\w+.-]+://[^/]+(/(debian|ubuntu)(-security)?)?/?|(mirror\+)?file:.*")
 # Our copies of the machine's own sources. A vendor's is named after its host, with dots.
 _COPY = re.compile(r"rocmenv-[\w-]+\.sources|archive\.sources")
 

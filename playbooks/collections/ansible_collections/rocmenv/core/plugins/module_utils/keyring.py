@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import lzma
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
+from .openpgp import split_keys
 from .step import StepError, run
-
-PUBLIC_KEY = 6
 
 
 def archive_keyring(base: dict[str, Any], scratch: str, download: Callable[[str, str], None]) -> bytes:
@@ -43,33 +41,7 @@ def _filename(index: str, package: str) -> str:
 
 
 def _keys_in(path: str, wanted: set[str]) -> dict[str, bytes]:
-    """Each wanted key with the packets that follow it. apt's verifier checks that its subkeys are really its own."""
-    keys: dict[str, bytes] = {}
-    current = ""
-    with contextlib.suppress(OSError, IndexError, ValueError), open(path, "rb") as file:
-        for tag, whole, body in _packets(file.read()):
-            if tag == PUBLIC_KEY:
-                current = hashlib.sha1(b"\x99" + len(body).to_bytes(2, "big") + body).hexdigest().upper()
-            if current in wanted:
-                keys[current] = keys.get(current, b"") + whole
-    return keys
-
-
-def _packets(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """OpenPGP's framing (RFC 4880, section 4.2). gpg is not on every machine, and a module has no other library."""
-    at = 0
-    while at < len(data):
-        first, second = data[at], data[at + 1]
-        if not first & 0x80:
-            raise ValueError("not a binary keyring")
-        if not first & 0x40:
-            tag, header = first >> 2 & 0x0F, 1 + (1 << (first & 3))
-            length = int.from_bytes(data[at + 1 : at + header], "big")
-        elif second < 192:
-            tag, header, length = first & 0x3F, 2, second
-        elif second < 224:
-            tag, header, length = first & 0x3F, 3, (second - 192 << 8) + data[at + 2] + 192
-        else:
-            tag, header, length = first & 0x3F, 6, int.from_bytes(data[at + 2 : at + 6], "big")
-        yield tag, data[at : at + header + length], data[at + header : at + header + length]
-        at += header + length
+    """The wanted keys of a keyring, or none if it is missing or damaged. apt checks that their subkeys are theirs."""
+    with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
+        return {fingerprint: key for fingerprint, key in split_keys(file.read()).items() if fingerprint in wanted}
+    return {}

@@ -1,4 +1,7 @@
-"""Tells a mirror's password or token from other text, and takes it out of messages and addresses."""
+"""Tells a mirror's password or token from other text, and takes it out of messages and addresses.
+
+The rocmenv command imports this too, so it must not load Ansible.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,11 @@ import re
 import stat
 from pathlib import Path
 
-# The first line of a file that is written with mode 0600. rocmenv/passwords.py has it too.
+# The first line of a file that is written with mode 0600.
 PRIVATE = "# Only root may read this file, since it holds a mirror's password or token.\n"
-# An address with no room for a token. rocmenv/planning/apt/secrets.py has it too.
+# An address with no room for a token.
 PLAIN = re.compile(r"[\w+.-]+://[^/]+(/(debian|ubuntu)(-security)?)?/?|(mirror\+)?file:.*")
 ADDRESS_FILES = ("/etc/apt/sources.list", "/etc/apt/sources.list.d/*.list", "/etc/apt/sources.list.d/*.sources")
-_LOGIN = re.compile(r"//[^/\s]*@")
 
 
 def is_secret(text: str | None) -> bool:
@@ -29,9 +31,14 @@ def is_public(path: str) -> bool:
     return bool(real.stat().st_mode & stat.S_IROTH) and all(each.stat().st_mode & stat.S_IXOTH for each in real.parents)
 
 
+def without_passwords(text: str) -> str:
+    """Returns the text without the login and password of any address in it."""
+    return re.sub(r"//[^/\s]*@", "//", text)
+
+
 def without_secrets(text: str) -> str:
     """For messages and logs. apt also names its lists after the address, with underscores."""
-    text = _LOGIN.sub("//", text)
+    text = without_passwords(text)
     for host, path in _private_places():
         text = text.replace(host + path, f"{host}/...").replace(host + path.replace("/", "_"), f"{host}_...")
     return text
@@ -39,12 +46,12 @@ def without_secrets(text: str) -> str:
 
 def public_address(address: str) -> str:
     """What an image may say of where its packages came from."""
-    address = _LOGIN.sub("//", address)
+    address = without_passwords(address)
     return address if without_secrets(address) == address else host_of(address)
 
 
 def host_of(address: str) -> str:
-    return re.sub(r"(//[^/]+).*", r"\1/", _LOGIN.sub("//", address))
+    return re.sub(r"(//[^/]+).*", r"\1/", without_passwords(address))
 
 
 @functools.cache
@@ -53,7 +60,7 @@ def _private_places() -> list[tuple[str, str]]:
     found: dict[bool, set[str]] = {True: set(), False: set()}
     for path in (path for pattern in (*ADDRESS_FILES, "/etc/apt/mirrors/*") for path in glob.glob(pattern)):
         with contextlib.suppress(OSError):
-            text = _LOGIN.sub("//", Path(path).read_text(encoding="utf-8", errors="replace"))
+            text = without_passwords(Path(path).read_text(encoding="utf-8", errors="replace"))
             # A file of ours may be the one that gives a secret away, so it proves nothing.
             if not (is_public(path) and "rocmenv-" in path):
                 found[is_public(path)].update(each.rstrip("/") for each in re.findall(r"https?://[^\s\"]+", text))

@@ -9,6 +9,7 @@ from typing import Any
 
 from .directories import delete_tree
 from .journal import remove_file
+from .secrets import without_passwords
 from .step import StepError, attempt, run
 
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -77,7 +78,7 @@ def _link_tree(venv: str, link: str, command: list[str]) -> None:
 def _explain(output: str, index: str) -> StepError:
     # uv draws its chain of causes as a tree, and wraps the lines.
     whole = " ".join(re.sub(r"[^ -~]", " ", re.sub(r"^Using Python .*", "", output, flags=re.MULTILINE)).split())
-    text = re.sub(r"//[^/ ]*@", "//", whole)[:400]
+    text = without_passwords(whole)[:400]
     if "No space left" in output or "quota exceeded" in output:
         message = "the disk filled up while the wheels were installed"
         return StepError("disk-full", message, "free some space, then try again", refused=True)

@@ -122,7 +122,7 @@ def _explain(step: dict[str, Any], output: str) -> StepError:
     said = re.search(r"^rocmenv-failed (\S+) (.*)", output, re.M)
     code, reason = said.groups() if said else ("build-failed", reason_in(output))
     if re.search("no space left on device|enough free space", output, re.I):
-        return StepError("no-space", "the disk filled up while the image was built", "rocmenv prune", refused=True)
+        return StepError("disk-full", "the disk filled up while the image was built", "rocmenv prune", refused=True)
     if code == "archive-unreachable":
         return unreachable(step["base"], reason)
     if code == "vendor-unreachable":
