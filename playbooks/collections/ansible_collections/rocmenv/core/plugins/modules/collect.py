@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import os
 import sys
+import tempfile
 
 from ..module_utils.syslog import RedactingModule
 
@@ -45,13 +46,20 @@ def main() -> None:
     if sys.version_info < OLDEST_PYTHON:
         message = "this host has Python {}.{}, and rocmenv needs {}.{}".format(*sys.version_info[:2], *OLDEST_PYTHON)
         module.fail_json(code="python-too-old", msg=message, hint="point ansible_python_interpreter at a newer one")
-    # In memory, so that a host with a full disk can still be read.
-    archive = os.memfd_create("collector")
+    archive = _nameless_file()
     os.write(archive, base64.b64decode(module.params["collector"]))
     sys.path.insert(0, f"/proc/self/fd/{archive}")
     from rocmenv.fleet.collector import collect
 
     module.exit_json(changed=False, answers=collect(module.params["questions"]))
+
+
+def _nameless_file() -> int:
+    """Opens one in memory, so that a host with a full disk can still be read. Conda's Python lacks that call."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("collector")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
 
 
 if __name__ == "__main__":
