@@ -46,7 +46,7 @@ def test_a_library_is_purged_beside_its_32_bit_copy(module_util, database, nativ
     database(native, "deinstall ok config-files")
     database("i386")
 
-    module_util("removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"])
+    module_util("package_removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"])
 
     assert list(module_util("dpkg").read_packages()) == ["libx:i386"]
 
@@ -66,7 +66,7 @@ def keep(module_util, monkeypatch, tmp_path):
     monkeypatch.setattr(module_util("apt"), "archive_directory", lambda: str(tmp_path))
     monkeypatch.setattr(module_util("apt"), "fetching_apt_get", lambda: ["false"])
     earlier = os.umask(0o022)
-    yield lambda name: module_util("keep").keep_package(
+    yield lambda name: module_util("package_backup").keep_package(
         name, module_util("dpkg").read_packages()[name], str(tmp_path / "kept")
     )
     os.umask(earlier)
@@ -104,7 +104,9 @@ def test_a_restored_32_bit_library_stays_automatic(module_util, database, native
     for action in ("simulate", "commit", "mark"):
         monkeypatch.setattr(apt, action, mock.Mock())
 
-    module_util("removal").remove_packages(mock.Mock(), (), [f"/kept/libx_1_{native}.deb", "/kept/libx_1_i386.deb"])
+    module_util("package_removal").remove_packages(
+        mock.Mock(), (), [f"/kept/libx_1_{native}.deb", "/kept/libx_1_i386.deb"]
+    )
 
     apt.mark.assert_called_once_with("auto", {"libx:i386"})
 
@@ -121,7 +123,7 @@ def removed_with_conffile(database, native, tmp_path):
 def test_a_purge_spares_an_edit(module_util, removed_with_conffile, tmp_path, edited):
     (tmp_path / edited).write_text("mine")
 
-    notes = module_util("removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"])
+    notes = module_util("package_removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"])
 
     assert (tmp_path / edited).read_text() == "mine"
     assert removed_with_conffile.exists() == bool(notes) == ("libx" in module_util("dpkg").read_packages())
@@ -131,7 +133,7 @@ def test_a_purge_spares_an_edit(module_util, removed_with_conffile, tmp_path, ed
 def test_a_drivers_edited_configuration_is_kept_where_nothing_reads_it(module_util, removed_with_conffile, tmp_path):
     removed_with_conffile.write_text("mine")
 
-    module_util("removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"], disable_edits=True)
+    module_util("package_removal").purge_configuration(mock.Mock(data={"packages": {}}), ["libx"], disable_edits=True)
 
     assert {path.name: path.read_text() for path in tmp_path.glob("x.*")} == {"x.conf.rocmenv-saved": "mine"}
 

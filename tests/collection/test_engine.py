@@ -47,7 +47,7 @@ def test_podman_gets_no_more_processes_than_can_exist(module_util, monkeypatch, 
     ],
 )
 def test_a_registry_is_asked_where_the_engine_would_pull(module_util, monkeypatch, image, asked):
-    base, answers = module_util("base"), mock.Mock(return_value=False)
+    base, answers = module_util("base_image"), mock.Mock(return_value=False)
     monkeypatch.setattr(base, "_answers", answers)
     engine = mock.Mock(**{"succeeds.return_value": False})
 

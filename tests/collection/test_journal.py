@@ -64,7 +64,7 @@ def test_planning_and_the_playbooks_agree_on_what_is_secret(module_util):
 
 @pytest.mark.parametrize("text", [f"{PRIVATE}password hunter2\n", "Types: deb\nURIs: http://a:hunter2@b/c\n"])
 def test_a_secret_is_in_no_readable_file_and_a_rollback_brings_it_back(journal, module_util, tmp_path, text):
-    put_files, path = module_util("files").put_files, str(tmp_path / "rocmenv-a")
+    put_files, path = module_util("config_files").put_files, str(tmp_path / "rocmenv-a")
     for run_id, content in (("1", text), ("2", None)):
         with journal(run_id) as opened:
             put_files(opened, "owner", {path: content})
@@ -78,9 +78,9 @@ def test_a_secret_is_in_no_readable_file_and_a_rollback_brings_it_back(journal, 
 def test_a_file_that_its_owner_has_closed_stays_closed(journal, module_util, tmp_path):
     path = str(tmp_path / "rocmenv-a")
     with journal() as opened:
-        module_util("files").put_files(opened, "owner", {path: "one"})
+        module_util("config_files").put_files(opened, "owner", {path: "one"})
         os.chmod(path, 0o640)
-        module_util("files").put_files(opened, "owner", {path: "two"})
+        module_util("config_files").put_files(opened, "owner", {path: "two"})
     assert mode(path) == 0o640
 
 
@@ -117,7 +117,7 @@ def test_a_journal_cut_anywhere_gives_only_whole_entries_and_never_fewer(module_
     whole, path, counts = json.loads(SAMPLE), tmp_path / "journal.json", []
     for end in [*range(0, len(SAMPLE), len(SAMPLE) // 150), len(SAMPLE)]:
         path.write_text(SAMPLE[:end] + "\0" * (end % 2))
-        data, is_whole = module_util("salvage").read_remains(str(path))
+        data, is_whole = module_util("journal_recovery").read_remains(str(path))
         msgspec.convert(data, Journal)
         assert data["runs"] == whole["runs"][: len(data["runs"])]
         assert all(whole["packages"][name] == entry for name, entry in data["packages"].items())
@@ -126,7 +126,7 @@ def test_a_journal_cut_anywhere_gives_only_whole_entries_and_never_fewer(module_
 
 
 def test_only_what_apts_history_says_we_installed_last_is_adopted(module_util, monkeypatch, tmp_path):
-    salvage, package = module_util("salvage"), module_util("dpkg").DpkgPackage
+    recovery, package = module_util("journal_recovery"), module_util("dpkg").DpkgPackage
     ours = f"Commandline: {' '.join(module_util('apt').APT_GET)} install x\n"
     older = f"{ours}Install: tool:amd64 (1), again:amd64 (1), lib:amd64 (1:2, automatic), kernel:amd64 (1)\n\n"
     (tmp_path / "history.log.10.gz").write_bytes(gzip.compress(older.encode()))
@@ -136,11 +136,11 @@ def test_only_what_apts_history_says_we_installed_last_is_adopted(module_util, m
     (tmp_path / "history.log").write_text("Commandline: apt install again\nInstall: again:amd64 (1)\n")
     needs = {"tool": [["lib"], ["again"]], "again": [], "lib": [], "kernel": [], "old": []}
     installed = {name: package("ii ", "1", depends, [], "amd64", name, [], 0) for name, depends in needs.items()}
-    monkeypatch.setattr(salvage, "APT_HISTORY", str(tmp_path / "history.log"))
-    monkeypatch.setattr(salvage, "read_packages", lambda: installed)
+    monkeypatch.setattr(recovery, "APT_HISTORY", str(tmp_path / "history.log"))
+    monkeypatch.setattr(recovery, "read_packages", lambda: installed)
     data = {"packages": {}, "files": {}}
 
-    assert salvage.adopt_traces(data, {"environment:a@1": ["tool", "old"]}) == ["old"]
+    assert recovery.adopt_traces(data, {"environment:a@1": ["tool", "old"]}) == ["old"]
 
     assert {name: (entry["owners"], entry["automatic"]) for name, entry in data["packages"].items()} == {
         "tool": (["environment:a@1"], False),

@@ -205,7 +205,9 @@ class LivedIn(Stores):
         identity = {"id": run["id"], "action": "", "title": run["id"], "store": str(self.root / "store")}
         journal = self._util("journal").JournalFile(identity, read_only=True)
         journal.data.update(self._file_data)
-        self._util("files").put_files(journal, owner, {str(self.real(path)): text for path, text in files.items()})
+        self._util("config_files").put_files(
+            journal, owner, {str(self.real(path)): text for path, text in files.items()}
+        )
         self._file_data = journal.data
 
         def outside(entries):

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from .activity import tell
-from .journal import read_text
+from .filesystem import read_text
 from .step import StepError, attempt, run
 
 LOCKS = (

@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 
-from .journal import read_text
+from .filesystem import read_text
 from .step import run
 
 UCF = "/var/lib/ucf"

@@ -13,9 +13,9 @@ import time
 from collections.abc import Iterator
 from typing import cast
 
+from .filesystem import read_bytes, remove_file, write_atomically
 from .journal_types import JournalData, RunArgument, RunEntry
 from .locks import StoreLock
-from .secrets import is_secret
 
 FORMAT = 1
 COPY = "journal.copy.json"
@@ -152,54 +152,3 @@ def journal_time(seconds: float) -> str:
 
 def _empty() -> JournalData:
     return {"format": FORMAT, "packages": {}, "files": {}, "runs": []}
-
-
-def read_bytes(path: str) -> bytes | None:
-    """For JSON, whose parser then takes the file however an editor has encoded it."""
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except FileNotFoundError:
-        return None
-
-
-def read_text(path: str) -> str | None:
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read()
-    except FileNotFoundError:
-        return None
-
-
-def write_atomically(path: str, text: str, *, mode: int | None = None) -> None:
-    """With no `mode`, a secret is for its owner alone, and any other text is no more readable than the file was."""
-    earlier = os.stat(path) if os.path.isfile(path) and not os.path.islink(path) else None
-    if mode is None:
-        mode = 0o600 if is_secret(text) else 0o644
-        if earlier and not _holds_secret(path):
-            mode &= earlier.st_mode | 0o600
-    # apt, udev and modprobe all pass over a name that ends in a tilde.
-    draft = path + "~"
-    try:
-        remove_file(draft)
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-            if earlier and os.geteuid() == 0 and not is_secret(text):
-                os.fchown(file.fileno(), earlier.st_uid, earlier.st_gid)
-            os.fchmod(file.fileno(), mode)
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    except OSError:
-        remove_file(draft)
-        raise
-
-
-def remove_file(path: str) -> None:
-    if os.path.lexists(path):
-        os.remove(path)
-
-
-def _holds_secret(path: str) -> bool:
-    with open(path, encoding="utf-8", errors="replace") as file:
-        return is_secret(file.read(4096))

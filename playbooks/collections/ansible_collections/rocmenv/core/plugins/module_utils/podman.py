@@ -1,4 +1,4 @@
-"""The options with which Podman starts a container here. environments/container_podman.py is the side of `run`."""
+"""The options with which Podman starts a container. rocmenv/environments/container/podman.py has those of `run`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import itertools
 import os
 import resource
 
-from .journal import read_text, remove_file, write_atomically
+from .filesystem import read_text, remove_file, write_atomically
 
 PID_MAX = "/proc/sys/kernel/pid_max"
 # In a store: the options without which the trial failed, one on each line.

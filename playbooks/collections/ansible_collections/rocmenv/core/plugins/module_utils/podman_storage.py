@@ -10,7 +10,8 @@ import os
 import re
 import shutil
 
-from .journal import JournalFile, read_text, remove_file, write_atomically
+from .filesystem import read_text, remove_file, write_atomically
+from .journal import JournalFile
 from .step import attempt
 
 OWNER = "engine:storage"

@@ -13,7 +13,7 @@ from typing import Any, TypedDict
 
 from .activity import Activity
 from .defaults import DEFAULTS
-from .edits import adopt_undigested
+from .edited_files import adopt_undigested
 from .journal import JournalError, JournalFile
 from .journal_types import RunArgument
 from .locks import StoreLock
@@ -110,3 +110,17 @@ def run(command: Sequence[str], *, log: bool = True) -> str:
         last_line = done.stdout.strip().rpartition("\n")[2]
         raise StepError("command-failed", f"{command[0]} failed with status {done.returncode}: {last_line}")
     return done.stdout
+
+
+def directory_in(journal: JournalFile, folder: str, directory: str) -> str:
+    """The name comes from a record, which must not be able to point a deletion anywhere else."""
+    if "/" in directory or directory.startswith(".") or not directory:
+        raise StepError("foreign-file", f"{directory!r} is no name for a directory in {folder}", refused=True)
+    return os.path.join(journal.store, folder, directory)
+
+
+def require_ours(path: str, journal: JournalFile) -> None:
+    """The path comes from a record, which must not be able to point a deletion anywhere else."""
+    folder, _, rest = os.path.relpath(path, journal.store).partition("/")
+    if folder not in ("workloads", "venvs") or not rest:
+        raise StepError("foreign-file", f"refusing to change {path}, which is not rocmenv's", refused=True)

@@ -7,10 +7,10 @@ import re
 from typing import Any
 
 from ..module_utils import apt
+from ..module_utils.config_files import release_files
 from ..module_utils.dpkg import read_packages
-from ..module_utils.files import release_files
 from ..module_utils.journal import JournalFile
-from ..module_utils.removal import disown, purge_configuration, removable, remove_packages
+from ..module_utils.package_removal import disown, purge_configuration, removable, remove_packages
 from ..module_utils.step import StepError, StepResult, attempt, run_step
 
 DOCUMENTATION = r"""

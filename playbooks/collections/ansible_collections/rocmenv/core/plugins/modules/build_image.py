@@ -12,12 +12,13 @@ import os
 import re
 from typing import Any
 
-from ..module_utils.base import provide_base, unreachable
+from ..module_utils.apt_settings import MOUNT, archive_address, machine_files
+from ..module_utils.base_image import provide_base, unreachable
 from ..module_utils.engine import CANNOT_MOUNT, Engine, reason_in
+from ..module_utils.filesystem import write_tree
+from ..module_utils.image_tree import unpack_if_copied
 from ..module_utils.journal import JournalFile
-from ..module_utils.network import MOUNT, archive_address, machine_files, write_tree
 from ..module_utils.step import StepError, StepResult, attempt, run_step
-from ..module_utils.tree import unpack_if_copied
 
 DOCUMENTATION = r"""
 module: build_image

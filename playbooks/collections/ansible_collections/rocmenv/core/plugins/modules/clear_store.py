@@ -6,7 +6,7 @@ import glob
 import os
 from typing import Any
 
-from ..module_utils.directories import delete_tree
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils.files import differing, put_files
+from ..module_utils.config_files import differing, put_files
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 

@@ -6,7 +6,8 @@ import json
 import os
 from typing import Any
 
-from ..module_utils.journal import JournalFile, read_bytes, read_text, remove_file, write_atomically
+from ..module_utils.filesystem import read_bytes, read_text, remove_file, write_atomically
+from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 
 DOCUMENTATION = r"""

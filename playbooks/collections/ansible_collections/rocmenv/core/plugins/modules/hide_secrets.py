@@ -6,9 +6,10 @@ import glob
 import os
 from typing import Any
 
-from ..module_utils.edits import is_edited
-from ..module_utils.files import addresses_in, hide_earlier_texts
-from ..module_utils.journal import JournalFile, read_text, write_atomically
+from ..module_utils.config_files import addresses_in, hide_earlier_texts
+from ..module_utils.edited_files import is_edited
+from ..module_utils.filesystem import read_text, write_atomically
+from ..module_utils.journal import JournalFile
 from ..module_utils.secrets import PRIVATE, host_of, is_public, without_secrets
 from ..module_utils.step import StepResult, run_step
 

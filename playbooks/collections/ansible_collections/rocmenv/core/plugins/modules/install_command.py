@@ -10,7 +10,8 @@ import sysconfig
 import venv
 from typing import Any
 
-from ..module_utils.journal import JournalFile, remove_file, write_atomically
+from ..module_utils.filesystem import remove_file, write_atomically
+from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run, run_step
 
 DOCUMENTATION = r"""

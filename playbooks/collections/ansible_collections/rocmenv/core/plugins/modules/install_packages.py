@@ -14,15 +14,15 @@ from ..module_utils import apt
 from ..module_utils.alternatives import steady_alternatives
 from ..module_utils.apt_lock import attempt_in_turn
 from ..module_utils.bundle import payload
-from ..module_utils.directories import delete_tree
+from ..module_utils.config_files import differing, put_files
 from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
-from ..module_utils.files import differing, put_files
-from ..module_utils.journal import JournalFile, read_text, remove_file, write_atomically
+from ..module_utils.filesystem import delete_tree, read_text, remove_file, write_atomically
+from ..module_utils.journal import JournalFile
 from ..module_utils.journal_types import PackageChange
-from ..module_utils.keep import keep_package
-from ..module_utils.removal import owners_of, purge_configuration, removable, remove_packages
+from ..module_utils.package_backup import keep_package
+from ..module_utils.package_removal import owners_of, purge_configuration, removable, remove_packages
 from ..module_utils.step import StepError, StepResult, attempt, run_step
-from ..module_utils.unpack import unpack
+from ..module_utils.tar import unpack
 
 DOCUMENTATION = r"""
 module: install_packages

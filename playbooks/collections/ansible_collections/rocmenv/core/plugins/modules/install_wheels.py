@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils.directories import directory_in
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepResult, run_step
-from ..module_utils.wheels import install_wheels
+from ..module_utils.step import StepResult, directory_in, run_step
+from ..module_utils.venvs import install_wheels
 
 DOCUMENTATION = r"""
 module: install_wheels

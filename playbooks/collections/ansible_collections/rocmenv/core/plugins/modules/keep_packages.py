@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.dpkg import read_packages
 from ..module_utils.journal import JournalFile
-from ..module_utils.keep import keep_package
+from ..module_utils.package_backup import keep_package
 from ..module_utils.step import StepError, StepResult, run_step
 
 DOCUMENTATION = r"""

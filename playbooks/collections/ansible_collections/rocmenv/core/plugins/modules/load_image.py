@@ -9,9 +9,9 @@ from typing import Any
 
 from ..module_utils.bundle import CHUNK, payload
 from ..module_utils.engine import Engine, reason_in
+from ..module_utils.image_tree import unpack_if_copied
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, attempt, run_step
-from ..module_utils.tree import unpack_if_copied
 
 DOCUMENTATION = r"""
 module: load_image

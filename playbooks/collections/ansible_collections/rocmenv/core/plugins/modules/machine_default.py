@@ -6,8 +6,9 @@ import os
 from typing import Any
 
 from ..module_utils.alternatives import read_selections
-from ..module_utils.files import differing, put_files
-from ..module_utils.journal import JournalFile, write_atomically
+from ..module_utils.config_files import differing, put_files
+from ..module_utils.filesystem import write_atomically
+from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, attempt, run, run_step
 
 DOCUMENTATION = r"""

@@ -9,9 +9,10 @@ import re
 import shutil
 from typing import Any
 
-from ..module_utils.files import hide_earlier_texts
-from ..module_utils.journal import COPY, JournalFile, read_text, write_atomically
-from ..module_utils.salvage import adopt_traces, latest_runs, read_remains
+from ..module_utils.config_files import hide_earlier_texts
+from ..module_utils.filesystem import read_text, write_atomically
+from ..module_utils.journal import COPY, JournalFile
+from ..module_utils.journal_recovery import adopt_traces, latest_runs, read_remains
 from ..module_utils.secrets import PLAIN
 from ..module_utils.step import StepError, StepResult, run_step
 

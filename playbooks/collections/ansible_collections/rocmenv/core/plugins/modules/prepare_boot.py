@@ -7,7 +7,8 @@ import os
 import shutil
 from typing import Any
 
-from ..module_utils.journal import JournalFile, read_text
+from ..module_utils.filesystem import read_text
+from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run, run_step
 
 DOCUMENTATION = r"""

@@ -6,8 +6,8 @@ import os
 from typing import Any
 
 from ..module_utils import apt
-from ..module_utils.aside import MARK, copy, read_lines, rewrite
-from ..module_utils.directories import delete_tree
+from ..module_utils.config_files import SET_ASIDE_MARK, copy_atomically, read_lines, rewrite_lines
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 
@@ -28,7 +28,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     if check_mode or not os.path.lexists(kept):
         return {"changed": os.path.lexists(kept)}
     if not os.path.lexists(path):
-        copy(kept, path)
+        copy_atomically(kept, path)
     elif not _enable_lines(path, kept):
         return {"changed": False, "notes": [f"{path} was written anew and stays; the earlier one is {kept}"]}
     if step["refresh"]:
@@ -42,9 +42,9 @@ def _enable_lines(path: str, kept: str) -> bool:
     if not (os.path.isfile(path) and os.path.isfile(kept)):
         return False
     now, then = read_lines(path), read_lines(kept)
-    enabled = [line.removeprefix(MARK) if line.removeprefix(MARK) in then else line for line in now]
+    enabled = [line.removeprefix(SET_ASIDE_MARK) if line.removeprefix(SET_ASIDE_MARK) in then else line for line in now]
     if enabled != now:
-        rewrite(path, enabled)
+        rewrite_lines(path, enabled)
     return enabled != now or now == then
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from ..module_utils import apt
 from ..module_utils.apt_lock import wait_for_locks
+from ..module_utils.config_files import release_files
 from ..module_utils.dpkg import read_packages
-from ..module_utils.files import release_files
 from ..module_utils.journal import JournalFile
-from ..module_utils.removal import disown, purge_configuration, remove_packages, spared
+from ..module_utils.package_removal import disown, purge_configuration, remove_packages, spared
 from ..module_utils.step import StepError, StepResult, run_step
 
 DOCUMENTATION = r"""

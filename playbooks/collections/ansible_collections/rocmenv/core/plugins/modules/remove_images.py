@@ -8,12 +8,12 @@ import os
 import re
 from typing import Any
 
-from ..module_utils.directories import delete_tree, directory_in
 from ..module_utils.engine import Engine, reason_in
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.podman import keep_remedies
 from ..module_utils.podman_storage import withdraw_setting
-from ..module_utils.step import StepError, StepResult, attempt, run_step
+from ..module_utils.step import StepError, StepResult, attempt, directory_in, run_step
 
 DOCUMENTATION = r"""
 module: remove_images

@@ -6,10 +6,10 @@ from typing import Any
 
 from ..module_utils import apt
 from ..module_utils.alternatives import steady_alternatives
+from ..module_utils.config_files import release_files
 from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
-from ..module_utils.files import release_files
 from ..module_utils.journal import JournalFile
-from ..module_utils.removal import (
+from ..module_utils.package_removal import (
     describe_spared,
     disown,
     in_use,

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils.directories import delete_tree, directory_in
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepResult, run_step
+from ..module_utils.step import StepResult, directory_in, run_step
 
 DOCUMENTATION = r"""
 module: remove_wheels

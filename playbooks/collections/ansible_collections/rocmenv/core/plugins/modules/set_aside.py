@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils.aside import MARK, copy, read_lines, rewrite
-from ..module_utils.directories import delete_tree
+from ..module_utils.config_files import SET_ASIDE_MARK, copy_atomically, read_lines, rewrite_lines
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, run_step
 
@@ -42,11 +42,13 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
         kept = os.path.join(journal.store, "set-aside", journal.run_id + path)
         # A source's address may hold a password.
         os.makedirs(os.path.join(journal.store, "set-aside"), mode=0o700, exist_ok=True)
-        copy(os.path.realpath(path) if numbers else path, kept)
+        copy_atomically(os.path.realpath(path) if numbers else path, kept)
         journal.run["set_aside"][path] = {"kept": kept, "owner": step["owner"]}
         journal.save()
     if numbers:
-        rewrite(path, [MARK + line if number in numbers else line for number, line in enumerate(lines, 1)])
+        rewrite_lines(
+            path, [SET_ASIDE_MARK + line if number in numbers else line for number, line in enumerate(lines, 1)]
+        )
     else:
         delete_tree(path)
     return {"changed": True}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils.directories import delete_tree
-from ..module_utils.installer import require_ours, run_installer
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepError, StepResult, run_step
+from ..module_utils.step import StepError, StepResult, require_ours, run_step
+from ..module_utils.venvs import run_installer
 
 DOCUMENTATION = r"""
 module: set_workloads

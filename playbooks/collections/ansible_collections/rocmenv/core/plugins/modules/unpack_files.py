@@ -8,10 +8,10 @@ import tarfile
 from typing import IO, Any
 
 from ..module_utils.bundle import payload
-from ..module_utils.directories import delete_tree, directory_in
+from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepError, StepResult, run_step
-from ..module_utils.unpack import finish_file, unpack
+from ..module_utils.step import StepError, StepResult, directory_in, run_step
+from ..module_utils.tar import finish_file, unpack
 
 DOCUMENTATION = r"""
 module: unpack_files

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils.directories import directory_in
 from ..module_utils.engine import Engine
+from ..module_utils.image_tree import unpack_image
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepResult, run_step
-from ..module_utils.tree import unpack_image
+from ..module_utils.step import StepResult, directory_in, run_step
 
 DOCUMENTATION = r"""
 module: unpack_image

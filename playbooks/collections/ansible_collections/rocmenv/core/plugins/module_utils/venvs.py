@@ -1,14 +1,15 @@
-"""Installs ROCm's wheels in a virtual environment with uv."""
+"""Fills a virtual environment: with ROCm's wheels through uv, and with workloads through their installer."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
+import tempfile
 from typing import Any
 
-from .directories import delete_tree
-from .journal import remove_file
+from .filesystem import delete_tree, remove_file, write_tree
 from .secrets import without_passwords
 from .step import StepError, attempt, run
 
@@ -42,6 +43,21 @@ def install_wheels(venv: str, step: dict[str, Any]) -> None:
         raise
     finally:
         delete_tree(cache)
+
+
+def run_installer(step: dict[str, Any], plan: dict[str, Any]) -> list[str]:
+    """Returns what the user should be told."""
+    plan = {**plan, "uv": [step["python"], "-I", "-m", "uv"]}
+    with tempfile.TemporaryDirectory(prefix="rocmenv-") as directory:
+        write_tree(directory, {**step["installer"], "plan.json": json.dumps(plan)})
+        done = attempt([step["python"], "-E", "-s", "-B", "-m", "installer", "plan.json"], cwd=directory)
+    try:
+        answer = json.loads(done.stdout.strip().rpartition("\n")[2])
+    except ValueError:
+        raise StepError("workload-failed", "the workload installer stopped unexpectedly") from None
+    if done.returncode:
+        raise StepError(answer["code"], answer["message"], answer["hint"], unavailable=answer["unavailable"])
+    return list(answer["notes"])
 
 
 def _isolate() -> None:

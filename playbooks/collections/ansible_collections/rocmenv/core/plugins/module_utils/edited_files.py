@@ -8,7 +8,8 @@ import shutil
 import stat
 from collections.abc import Collection
 
-from .journal import JournalFile, journal_time, read_text
+from .filesystem import read_text
+from .journal import JournalFile, journal_time
 
 
 def adopt_undigested(journal: JournalFile) -> None:

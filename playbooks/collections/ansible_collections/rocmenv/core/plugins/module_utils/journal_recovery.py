@@ -12,8 +12,8 @@ import zlib
 from collections.abc import Collection
 from typing import Any, cast
 
+from .config_files import RECOVERED
 from .dpkg import read_packages, with_dependencies
-from .files import RECOVERED
 from .journal import FORMAT
 from .journal_types import JournalData, RunEntry
 

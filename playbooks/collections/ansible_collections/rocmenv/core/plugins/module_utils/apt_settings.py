@@ -79,14 +79,6 @@ def archive_address(uri: str | None) -> str | None:
     return uri if uri and uri.startswith(("http://", "https://")) else None
 
 
-def write_tree(directory: str, files: dict[str, str]) -> None:
-    for name, text in files.items():
-        path = os.path.join(directory, name)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(text)
-
-
 def _joined(paths: list[str]) -> str:
     """The text of those that this user can read."""
     texts = []

@@ -1,4 +1,7 @@
-"""Configuration files of our own, each kept for as long as some owner needs it."""
+"""Writes configuration files.
+
+Each of our own is kept for as long as some owner needs it. In somebody else's, only single lines are changed.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,18 @@ import os
 import re
 from collections.abc import Callable
 
-from .edits import before_writing, give_up_edited
-from .journal import JournalFile, read_text, remove_file, write_atomically
+from .edited_files import before_writing, give_up_edited
+from .filesystem import delete_tree, read_text, remove_file, write_atomically
+from .journal import JournalFile
 from .secrets import PRIVATE, is_public, is_secret
-from .step import StepError
+from .step import StepError, run
 
 # After a journal was lost, the owner of what no record accounts for. `uninstall --all` removes that.
 RECOVERED = "host:recovered"
 # What the journal holds in place of a text that only root may read.
 REFERENCE = PRIVATE + "# Its text is in the store, in private/"
+# Starts each line that was commented out in somebody else's file.
+SET_ASIDE_MARK = b"# set aside by rocmenv: "
 
 
 def differing(files: dict[str, str | None]) -> list[str]:
@@ -57,17 +63,44 @@ def release_files(journal: JournalFile, owner: str) -> None:
 def hide_earlier_texts(journal: JournalFile, is_secret_address: Callable[[str], bool]) -> bool:
     """Moves each text with such an address out of the history. Returns whether there was one."""
     found = False
-    for run in journal.data["runs"]:
-        for path, change in run.get("files", {}).items():
+    for entry in journal.data["runs"]:
+        for path, change in entry.get("files", {}).items():
             text = change["before"]
             if text and any(map(is_secret_address, addresses_in(text))):
-                change["before"] = _hidden(journal, run["id"], path, PRIVATE + text.removeprefix(PRIVATE))
+                change["before"] = _hidden(journal, entry["id"], path, PRIVATE + text.removeprefix(PRIVATE))
                 found = True
     return found
 
 
 def addresses_in(text: str | None) -> list[str]:
     return re.findall(r"^URIs: (\S+)", text or "", re.MULTILINE)
+
+
+def read_lines(path: str) -> list[bytes]:
+    with open(path, "rb") as file:
+        return file.read().split(b"\n")
+
+
+def rewrite_lines(path: str, lines: list[bytes]) -> None:
+    path = os.path.realpath(path)
+    # apt and modprobe pass over a name that ends in a tilde. The tilde alone would be an editor's backup.
+    draft = path + ".rocmenv-new~"
+    copy_atomically(path, draft)
+    with open(draft, "wb") as file:
+        file.write(b"\n".join(lines))
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(draft, path)
+
+
+def copy_atomically(source: str, destination: str) -> None:
+    """Whole or not at all, also from one file system to another."""
+    draft = destination + ".rocmenv~"
+    delete_tree(draft)
+    os.makedirs(os.path.dirname(destination), exist_ok=True)
+    run(["cp", "--archive", "--no-target-directory", "--", source, draft])
+    delete_tree(destination)
+    os.replace(draft, destination)
 
 
 def _hidden(journal: JournalFile, run_id: str, path: str, text: str) -> str:

@@ -1,4 +1,4 @@
-"""A file of ours that somebody has edited is theirs."""
+"""Writing configuration files without losing anybody's edits."""
 
 import json
 import os
@@ -17,9 +17,9 @@ def step(module_util, tmp_path):
         run = {"id": str(next(numbers)), "action": "install", "store": str(tmp_path / "store")}
         earlier = os.umask(0o022)
         with module_util("journal").JournalFile({**run, "title": run["id"]}, read_only=False) as journal:
-            module_util("edits").adopt_undigested(journal)
+            module_util("edited_files").adopt_undigested(journal)
             journal.save()
-            module_util("files").put_files(journal, OWNER, {str(path): text for path, text in files.items()})
+            module_util("config_files").put_files(journal, OWNER, {str(path): text for path, text in files.items()})
         os.umask(earlier)
         return journal.notes
 
@@ -73,3 +73,13 @@ def test_without_digests_the_time_tells(step, tmp_path):
     step({edited: None, untouched: None})
 
     assert list(tmp_path.glob("rocmenv-*")) == [edited]
+
+
+def test_a_rewrite_leaves_an_editors_backup_alone(module_util, tmp_path):
+    (tmp_path / "sources.list").write_text("now")
+    (tmp_path / "sources.list~").write_text("backup")
+    module_util("config_files").rewrite_lines(str(tmp_path / "sources.list"), [b"new"])
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "sources.list": "new",
+        "sources.list~": "backup",
+    }

@@ -1,4 +1,4 @@
-"""Unpacks an image as a tree that users enter. environments/container_tree.py is the other side."""
+"""Unpacks an image as a tree that users enter. rocmenv/environments/container/tree.py is the other side."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ import tarfile
 import tempfile
 from typing import IO, Any
 
-from .directories import delete_tree, directory_in
 from .engine import Engine, reason_in
-from .journal import JournalFile, remove_file
-from .step import StepError, attempt
-from .unpack import safe_mode, unpack
+from .filesystem import delete_tree, remove_file
+from .journal import JournalFile
+from .step import StepError, attempt, directory_in
+from .tar import safe_mode, unpack
 
 # The host's own are mounted over these.
 MOUNT_POINTS = ("etc/hosts", "etc/hostname", "etc/resolv.conf", "etc/ssl/certs/ca-certificates.crt")

@@ -16,9 +16,10 @@ import urllib.error
 import urllib.request
 from typing import Any
 
+from .apt_settings import apt_settings, archive_address, passwords, trust_store
 from .engine import Engine, reason_in
+from .filesystem import write_tree
 from .keyring import archive_keyring
-from .network import apt_settings, archive_address, passwords, trust_store, write_tree
 from .secrets import public_address
 from .step import StepError, attempt, run
 
