@@ -11,7 +11,7 @@ def copy_checkout(destination):
     """What a clone would hold, with the edits that are not committed yet."""
     git = ["git", "-c", "safe.directory=*", "ls-files", "--cached", "--others", "--exclude-standard", "-z"]
     for name in subprocess.run(git, cwd=CHECKOUT, check=True, capture_output=True, text=True).stdout.split("\0"):
-        if (CHECKOUT / name).is_file():
+        if (CHECKOUT / name).is_file() or (CHECKOUT / name).is_symlink():
             (destination / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, destination / name)
+            shutil.copy(CHECKOUT / name, destination / name, follow_symlinks=False)
     return destination

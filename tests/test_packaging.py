@@ -3,33 +3,23 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-import uv
 
 from rocmenv import __version__
 from tests.checkouts import copy_checkout
+from tests.pythons import INSTALLER_ENVIRONMENT, UV, run
 
 pytestmark = pytest.mark.slow
 
-# Taken before the tests get a home of their own, since pip's and uv's settings and caches are in the real one.
-INSTALLER_ENVIRONMENT = dict(os.environ)
-UV = uv.find_uv_bin()
 LOCATIONS = """
 from rocmenv.provision.ansible import ansible_playbook
 from rocmenv.resources import shipped_directory
 print(ansible_playbook(), shipped_directory("profiles"), shipped_directory("playbooks"), sep="\\n")
 """
-
-
-def run(*argv, cwd=None, env=INSTALLER_ENVIRONMENT):
-    done = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -66,19 +56,20 @@ def check_installation(command, venv, data, elsewhere):
     assert ansible.parent == venv / "bin"
     assert data in profiles.parents
     assert data in playbooks.parents
-    away["env"]["ANSIBLE_CONFIG"] = str(playbooks / "ansible.cfg")
-    with open(os.devnull) as nothing:
-        syntax = subprocess.run(
-            [ansible, "--syntax-check", playbooks / "site.yml"], stdin=nothing, capture_output=True, **away
-        )
-    assert syntax.returncode == 0, syntax.stderr
+    assert playbooks in Path(run(command, "fleet", "collection", **away).strip()).parents
+    # Ansible looks for a collection beside the playbook that it is given, and not beside one that is imported.
+    (elsewhere / "own.yml").write_text(f"- import_playbook: {playbooks}/site.yml\n")
+    run(ansible, "--syntax-check", "own.yml", **away)
+    away["env"]["ANSIBLE_COLLECTIONS_SCAN_SYS_PATH"] = "false"
+    run(ansible, "--syntax-check", playbooks / "site.yml", **away)
 
 
 def test_wheel_holds_every_profile_and_playbook_and_no_tests(source, wheels):
-    tracked = run("git", "ls-files", "profiles", "playbooks", cwd=source).splitlines()
+    tracked = run("git", "ls-files", "profiles", "playbooks", ":!playbooks/roles", ":!*.pth", cwd=source).splitlines()
     packed = contents(wheels["checkout"])
     assert {f"rocmenv/data/{name}" for name in tracked} == {name for name in packed if name.startswith("rocmenv/data/")}
-    assert {name.split("/")[0] for name in packed} == {"rocmenv", f"rocmenv-{__version__}.dist-info"}
+    tops = {"rocmenv", f"rocmenv-{__version__}.dist-info", "rocmenv-collections.pth"}
+    assert {name.split("/")[0] for name in packed} == tops
 
 
 def test_wheel_from_the_sdist_is_the_same(wheels):

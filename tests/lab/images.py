@@ -86,7 +86,7 @@ DEBIAN_12_IMAGE = DEBIAN_12_PODMAN.derive(
     setup=_install_for_rx_580,
     inputs=(
         "playbooks/collections/ansible_collections/rocmenv/core/roles/build_image/*/*",
-        "playbooks/plugins/*/rocmenv_b*",
+        "playbooks/collections/ansible_collections/rocmenv/core/plugins/*/b*.py",
         "rocmenv/planning/kinds/image.py",
     ),
     cgroups="hybrid",
