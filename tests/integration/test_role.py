@@ -162,6 +162,8 @@ def test_the_execution_environment_builds_and_runs_the_collection(lab, tmp_path)
     run(builder, "create", "--file", "playbooks/execution-environment.yml", "--context", host.path("/srv/context"))
     settings = shlex.join(f"--change=ENV {name}={value}" for name, value in outside.variables().items())
     host.run(f"tar -C /srv/debian -c . | podman import {settings} - docker.io/library/debian:trixie-slim")
-    host.run("podman build --network=host --pull=never --tag ee /srv/context")
+    # Podman's own limits are higher than some machines may set.
+    options = "--network=host --pull=never --ulimit=nofile=4096 --ulimit=nproc=4096"
+    host.run(f"podman build {options} --tag ee /srv/context")
     facts = "ansible localhost --connection local --module-name rocmenv.core.facts"
-    assert '"reboot_due": false' in host.run(f"podman run --rm --network=host ee {facts}").stdout
+    assert '"reboot_due": false' in host.run(f"podman run --rm {options} ee {facts}").stdout
