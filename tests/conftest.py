@@ -43,7 +43,7 @@ def pytest_runtest_setup(item):
 
 
 def pytest_terminal_summary(terminalreporter):
-    """CI's time is shared out by file, and pytest's own --durations goes by test."""
+    """Lists the slow files. CI's time is shared out by file, and pytest's own --durations goes by test."""
     seconds = Counter()
     for reports in terminalreporter.stats.values():
         for report in reports:
@@ -67,6 +67,7 @@ def _own_home(request, monkeypatch, tmp_path_factory):
 
 
 def _lacking(reason):
+    """Skips the test, or fails it in CI, which may leave nothing out."""
     if os.environ.get("CI") == "true":
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
@@ -74,9 +75,11 @@ def _lacking(reason):
 
 @pytest.fixture
 def module_util():
+    """Imports one of the collection's module_utils by name."""
     return lambda name: importlib.import_module(f"{PLUGINS}.module_utils.{name}")
 
 
 @pytest.fixture
 def playbook_module():
+    """Imports one of the collection's modules by name."""
     return lambda name: importlib.import_module(f"{PLUGINS}.modules.{name}")

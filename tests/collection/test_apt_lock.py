@@ -24,7 +24,7 @@ def locks(module_util, monkeypatch, tmp_path):
     locks = module_util("apt_lock")
     for module in (locks, apt_lock):
         monkeypatch.setattr(module, "LOCKS", (str(tmp_path / "lock"),))
-    monkeypatch.setattr(locks, "_patience", lambda: 0)
+    monkeypatch.setattr(locks, "_lock_timeout", lambda: 0)
     return locks
 
 
@@ -37,7 +37,7 @@ def hold(locks, program):
 
 def test_unattended_upgrades_is_named_once_and_waited_for_past_the_timeout(locks, monkeypatch):
     told, pauses = [], iter(range(50, -1, -1))
-    monkeypatch.setattr(locks, "tell", told.append)
+    monkeypatch.setattr(locks, "report_progress", told.append)
     with hold(locks, "unattended-upgrade") as holder:
         name = f"unattended-upgrades (process {holder.pid})"
         assert apt_lock.apt_lock_holder() == name
@@ -71,6 +71,6 @@ def test_a_transaction_that_lost_the_race_is_simulated_and_started_again(locks):
     lost = "E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 7 (apt)\n"
     outcomes = iter([subprocess.CompletedProcess([], 100, lost), subprocess.CompletedProcess([], 0, "")])
 
-    done = locks.in_turn(lambda: events.append("start") or next(outcomes), lambda: events.append("simulate"))
+    done = locks.when_unlocked(lambda: events.append("start") or next(outcomes), lambda: events.append("simulate"))
 
     assert (done.returncode, events) == (0, ["start", "simulate", "start"])

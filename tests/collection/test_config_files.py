@@ -17,7 +17,7 @@ def step(module_util, tmp_path):
         run = {"id": str(next(numbers)), "action": "install", "store": str(tmp_path / "store")}
         earlier = os.umask(0o022)
         with module_util("journal").JournalFile({**run, "title": run["id"]}, read_only=False) as journal:
-            module_util("edited_files").adopt_undigested(journal)
+            module_util("edited_files").add_missing_digests(journal)
             journal.save()
             module_util("config_files").put_files(journal, OWNER, {str(path): text for path, text in files.items()})
         os.umask(earlier)

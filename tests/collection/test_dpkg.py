@@ -1,4 +1,4 @@
-"""What the playbooks' modules ask of dpkg, with the real one on a database in a temporary directory."""
+"""What the modules ask of dpkg, with the real one on a database in a temporary directory."""
 
 import hashlib
 import os
@@ -62,9 +62,9 @@ def test_a_removal_is_finished_beside_a_32_bit_copy(module_util, database, nativ
 
 @pytest.fixture
 def keep(module_util, monkeypatch, tmp_path):
-    """With apt's cache in tmp_path, and an archive that has dropped every version."""
+    """`keep(name)` backs it up, with apt's cache in tmp_path and an archive that has dropped every version."""
     monkeypatch.setattr(module_util("apt"), "archive_directory", lambda: str(tmp_path))
-    monkeypatch.setattr(module_util("apt"), "fetching_apt_get", lambda: ["false"])
+    monkeypatch.setattr(module_util("apt"), "apt_get_with_timeout", lambda: ["false"])
     earlier = os.umask(0o022)
     yield lambda name: module_util("package_backup").keep_package(
         name, module_util("dpkg").read_packages()[name], str(tmp_path / "kept")
@@ -155,7 +155,7 @@ def test_a_removal_is_refused_once_its_plan_is_out_of_date(playbook_module, modu
     step = module_util("defaults").DEFAULTS["remove_packages"] | step
 
     with (
-        mock.patch.object(module_util("apt"), "ready_packages", return_value=module_util("dpkg").read_packages()),
+        mock.patch.object(module_util("apt"), "wait_for_dpkg", return_value=module_util("dpkg").read_packages()),
         pytest.raises(module_util("step").StepError, match="libx was updated to 1"),
     ):
         playbook_module("remove_packages").apply(step, mock.Mock(data={"packages": {}}), False)
@@ -169,7 +169,7 @@ def test_a_driver_that_does_not_build_is_dropped_from_the_journal(playbook_modul
     journal.data["packages"]["amdgpu-dkms"] = {"added": True, "automatic": False, "owners": [owner]}
 
     with (
-        mock.patch.multiple(module_util("apt"), ready_packages=mock.Mock(), automatic_packages=set),
+        mock.patch.multiple(module_util("apt"), wait_for_dpkg=mock.Mock(), automatic_packages=set),
         mock.patch.object(module, "_status", return_value=""),
         pytest.raises(module.StepError, match="so the driver was taken back"),
     ):

@@ -1,4 +1,4 @@
-"""What the playbooks' modules ask of a container engine and its registry."""
+"""What the modules ask of a container engine and its registry."""
 
 import os
 import resource
@@ -48,7 +48,7 @@ def test_podman_gets_no_more_processes_than_can_exist(module_util, monkeypatch, 
 )
 def test_a_registry_is_asked_where_the_engine_would_pull(module_util, monkeypatch, image, asked):
     base, answers = module_util("base_image"), mock.Mock(return_value=False)
-    monkeypatch.setattr(base, "_answers", answers)
+    monkeypatch.setattr(base, "_registry_answers", answers)
     engine = mock.Mock(**{"succeeds.return_value": False})
 
     assert base._pull(engine, {"image": image, "digest": None}, "") is None
@@ -76,15 +76,15 @@ def test_a_setting_that_was_edited_stays(module_util, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     journal = mock.Mock(data={"files": {setting: [STORAGE_OWNER]}})
 
-    assert storage.withdraw_setting(journal) == (False, [f"keeping {setting}: it was changed after rocmenv wrote it"])
+    assert storage.remove_setting(journal) == (False, [f"keeping {setting}: it was changed after rocmenv wrote it"])
     assert os.path.exists(setting)
     assert journal.data["files"] == {}
 
 
-def test_a_run_gets_the_remedies_that_the_trial_kept(module_util):
+def test_a_run_gets_the_workarounds_that_the_test_run_saved(module_util):
     directory = store.store_directory(store.scopes()[0])
     os.makedirs(directory)
-    module_util("podman").keep_remedies(directory, ["--ulimit=host", "--cgroup-manager=cgroupfs"])
+    module_util("podman").save_workarounds(directory, ["--ulimit=host", "--cgroup-manager=cgroupfs"])
 
     command = container.run_command({"engine": "podman"})
 

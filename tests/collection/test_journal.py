@@ -1,4 +1,4 @@
-"""The journal as the playbooks write, hide secrets from and restore it."""
+"""The journal as the modules write, hide secrets from and restore it."""
 
 import gzip
 import json
@@ -58,7 +58,7 @@ def test_a_new_run_has_a_place_for_each_kind_of_change(journal, module_util):
         assert {key for key, value in opened.run.items() if value == {}} == set(module_util("journal").CHANGES)
 
 
-def test_planning_and_the_playbooks_agree_on_what_is_secret(module_util):
+def test_planning_and_the_modules_agree_on_what_is_secret(module_util):
     assert (module_util("secrets").PRIVATE, module_util("secrets").PLAIN) == (PRIVATE, secrets.PLAIN)
 
 
@@ -117,7 +117,7 @@ def test_a_journal_cut_anywhere_gives_only_whole_entries_and_never_fewer(module_
     whole, path, counts = json.loads(SAMPLE), tmp_path / "journal.json", []
     for end in [*range(0, len(SAMPLE), len(SAMPLE) // 150), len(SAMPLE)]:
         path.write_text(SAMPLE[:end] + "\0" * (end % 2))
-        data, is_whole = module_util("journal_recovery").read_remains(str(path))
+        data, is_whole = module_util("journal_recovery").read_damaged(str(path))
         msgspec.convert(data, Journal)
         assert data["runs"] == whole["runs"][: len(data["runs"])]
         assert all(whole["packages"][name] == entry for name, entry in data["packages"].items())
@@ -140,7 +140,7 @@ def test_only_what_apts_history_says_we_installed_last_is_adopted(module_util, m
     monkeypatch.setattr(recovery, "read_packages", lambda: installed)
     data = {"packages": {}, "files": {}}
 
-    assert recovery.adopt_traces(data, {"environment:a@1": ["tool", "old"]}) == ["old"]
+    assert recovery.recover_from_machine(data, {"environment:a@1": ["tool", "old"]}) == ["old"]
 
     assert {name: (entry["owners"], entry["automatic"]) for name, entry in data["packages"].items()} == {
         "tool": (["environment:a@1"], False),

@@ -34,6 +34,7 @@ class Activity:
         self._seen: collections.Counter[str] = collections.Counter()
 
     def describe(self, line: str) -> str | None:
+        """Returns the progress message for a line of output, or None if it tells of none."""
         if found := APT_TOTALS.match(line):
             *arriving, leaving = (int(count or 0) for count in found.groups())
             self._totals = dict.fromkeys(COUNTED, sum(arriving)) | {"Removing": leaving}
@@ -51,10 +52,10 @@ class Activity:
 
     def show(self, line: str) -> None:
         if text := self.describe(line):
-            tell(text)
+            report_progress(text)
 
 
-def tell(text: str) -> None:
+def report_progress(text: str) -> None:
     """Sends a line to the command. A step never waits for the terminal, and never fails because that is gone."""
     if address := os.environ.get("ROCMENV_ACTIVITY_SOCKET"):
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as terminal:

@@ -14,8 +14,11 @@ from .step import attempt, run
 
 
 @contextmanager
-def steady_alternatives(journal: JournalFile) -> Iterator[None]:
-    """Alternatives that we hold in manual mode go back to automatic as soon as that gives the same answer."""
+def preserved_alternatives(journal: JournalFile) -> Iterator[None]:
+    """Points alternatives back where they were, if the block has moved them to another ROCm release.
+
+    That puts them in manual mode. They go back to automatic as soon as that gives the same answer.
+    """
     before = {name: path for name, (_, path) in read_selections().items()}
     try:
         yield

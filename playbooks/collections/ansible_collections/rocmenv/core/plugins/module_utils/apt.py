@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from .apt_lock import attempt_in_turn, in_turn, lost_race, wait_for_locks
+from .apt_lock import attempt_when_unlocked, lost_race, wait_for_locks, when_unlocked
 from .dpkg import DpkgPackage, read_packages, was_interrupted
 from .journal import JournalFile
 from .step import StepError, attempt, run
@@ -29,13 +29,18 @@ STALL_SECONDS = 20
 
 
 class Transaction(NamedTuple):
+    """What apt's simulation says that it would do."""
+
     # The new version of each package that is installed or replaced.
     install: dict[str, str]
     remove: list[str]
 
 
-def ready_packages(journal: JournalFile, check_mode: bool) -> dict[str, DpkgPackage]:
-    """The package database, once it is free and whole. Only an interruption of our own is repaired."""
+def wait_for_dpkg(journal: JournalFile, check_mode: bool) -> dict[str, DpkgPackage]:
+    """Waits for dpkg's locks, and returns its database.
+
+    If rocmenv's own dpkg was interrupted, that is finished first. Anybody else's interruption is refused.
+    """
     ours = journal.data.get("dpkg_running")
     wait_for_locks()
     packages = read_packages()
@@ -52,26 +57,36 @@ def ready_packages(journal: JournalFile, check_mode: bool) -> dict[str, DpkgPack
     return packages
 
 
-def use_only(files: Iterable[str]) -> None:
-    """For the rest of this step apt knows these package files and what is installed, and none of its sources."""
+def use_only_files(files: Iterable[str]) -> None:
+    """Makes apt know only these package files and what is installed, for the rest of this step."""
     APT_GET.extend(f"--option=Dir::Etc::{name}=/dev/null" for name in ("SourceList", "SourceParts"))
     APT_GET.extend(f"--option=Dir::Cache::{name}=" for name in ("pkgcache", "srcpkgcache"))
     APT_GET.extend(f"--with-source={file}" for file in files)
 
 
-def fetching_apt_get() -> list[str]:
-    """By itself apt sits out a stalled server for many minutes. The machine's own setting holds where it has one."""
+def apt_get_with_timeout() -> list[str]:
+    """The apt-get command for downloads, with a timeout unless the machine sets its own.
+
+    By itself apt waits many minutes for a stalled server.
+    """
     settings = run(["apt-config", "dump", "Acquire"], log=False).lower()
     return APT_GET if "::timeout " in settings else [*APT_GET, "-o", f"Acquire::http::Timeout={STALL_SECONDS}"]
 
 
 def refresh_lists() -> dict[str, str]:
-    """Returns the sources that failed, with apt's reason. A stranger's broken source must not stop the install."""
-    output = attempt_in_turn([*fetching_apt_get(), "update"]).stdout
+    """Runs apt-get update, and returns the sources that failed, with apt's reason.
+
+    It does not raise, because somebody else's broken source must not stop the install.
+    """
+    output = attempt_when_unlocked([*apt_get_with_timeout(), "update"]).stdout
     return {uri.rstrip("/"): why.strip() for uri, why in re.findall(r"^Err:\d+ (\S+) .*\n(.*)", output, re.MULTILINE)}
 
 
 def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transaction:
+    """Returns what `apt-get install` would do. Refuses to change a held package or the running kernel.
+
+    It also refuses to remove anything beyond `may_remove`.
+    """
     done = attempt([*APT_GET, "--simulate", "install", *arguments])
     if on_hold := re.search(r"^The following held packages will be changed:\n((?: .*\n)+)", done.stdout, re.MULTILINE):
         names = " ".join(on_hold[1].split())
@@ -80,7 +95,7 @@ def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transa
     if done.returncode:
         raise StepError(
             "apt-unresolvable",
-            f"apt cannot make this change: {complaint(done.stdout)}",
+            f"apt cannot make this change: {error_summary(done.stdout)}",
             f"see why with: apt-get --simulate install {' '.join(arguments)}",
             refused=True,
         )
@@ -116,20 +131,21 @@ def commit(journal: JournalFile, arguments: Sequence[str], *, may_remove: Collec
         _note_dpkg_running(journal, was_running if lost_race(done) else failed)
         return done
 
-    done = in_turn(start, after_waiting=lambda: simulate(arguments, may_remove=may_remove))
+    done = when_unlocked(start, after_waiting=lambda: simulate(arguments, may_remove=may_remove))
     if done.returncode:
         hint = "mend the cause, then run the same command again"
-        raise StepError("dpkg-failed", f"the package manager failed: {complaint(done.stdout)}", hint)
+        raise StepError("dpkg-failed", f"the package manager failed: {error_summary(done.stdout)}", hint)
 
 
 def finish_removals() -> None:
+    """Removes the packages whose removal was interrupted."""
     abandoned = [each.dpkg_name for each in read_packages().values() if each.unfinished and each.status[0] in "rp"]
     if abandoned:
-        attempt_in_turn(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
+        attempt_when_unlocked(["dpkg", "--remove", "--force-remove-reinstreq", *abandoned])
 
 
 def damaged_packages(packages: dict[str, DpkgPackage]) -> list[str]:
-    """A package that was cut off mid-unpack can be configured without complaint, and stay broken."""
+    """The packages that were interrupted while being unpacked. dpkg would configure them, and leave them broken."""
     return [name for name, package in packages.items() if package.status[2:] == "R" or package.status[1] == "H"]
 
 
@@ -147,7 +163,7 @@ def archive_directory() -> str:
     return run(["apt-config", "shell", "PATH", "Dir::Cache::archives/d"], log=False).split("'")[1]
 
 
-def complaint(output: str) -> str:
+def error_summary(output: str) -> str:
     """The lines of apt's, dpkg's or dkms's output that name the cause."""
     causes = re.findall(r"^(?:E: |Error! |dpkg: error |.* : (?:Depends|Conflicts|Breaks): ).*", output, re.MULTILINE)
     lines = [line.strip().removeprefix("E: ") for line in causes] or output.strip().splitlines()[-1:]
@@ -165,7 +181,7 @@ def _is_running_kernel(package: str) -> bool:
 
 def _recover(journal: JournalFile) -> None:
     # This fails while dependencies are missing, and still replays dpkg's own journal, which apt insists on.
-    attempt_in_turn(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
+    attempt_when_unlocked(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
     finish_removals()
     packages = read_packages()
     commit(journal, ["--fix-broken", "--no-remove", "--reinstall", *damaged_packages(packages)])

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .activity import tell
+from .activity import report_progress
 from .filesystem import read_text
 from .step import StepError, attempt, run
 
@@ -27,16 +27,18 @@ LOCKS = (
 FLOCK = "hhqqi"
 # The kernel cuts a program's name to 15 characters.
 FULL_NAMES = {"unattended-upgr": "unattended-upgrades"}
-# These are at work and will end. Any other holder may be an open window, or a question that nobody answers.
-AT_WORK = ("unattended-upgrades", "dpkg")
+# These are busy and will end. Any other holder may be an open window, or a question that nobody answers.
+BUSY_PROGRAMS = ("unattended-upgrades", "dpkg")
 IDLE_SECONDS = 600
 TRIES = 5
 _LOCKED = re.compile(r"^(E: Could not get lock|dpkg: error: .* locked by another process)", re.MULTILINE)
 
-Done = subprocess.CompletedProcess[str]
+Completed = subprocess.CompletedProcess[str]
 
 
 class Holder(NamedTuple):
+    """A process that holds one of the locks."""
+
     program: str
     pid: int
     path: str
@@ -50,29 +52,33 @@ def wait_for_locks() -> bool:
     holders = _holders()
     if not holders:
         return False
-    patience, idle_since, named = _patience(), time.monotonic(), None
+    timeout, idle_since, named = _lock_timeout(), time.monotonic(), None
     while holders:
         first = holders[0]
         if _is_ancestor(first.pid):
             raise _refusal(first, "rocmenv was started by that program; run it once that has ended")
-        if any(holder.program in AT_WORK for holder in holders):
+        if any(holder.program in BUSY_PROGRAMS for holder in holders):
             idle_since = time.monotonic()
-        elif time.monotonic() - idle_since > patience:
+        elif time.monotonic() - idle_since > timeout:
             raise _refusal(first, "wait for it to finish, or close it, then run the same command again")
         if first.pid != named:
-            tell(f"Waiting for {first}, which holds the package manager's lock.")
+            report_progress(f"Waiting for {first}, which holds the package manager's lock.")
             named = first.pid
         time.sleep(0.25)
         holders = _holders()
     return True
 
 
-def attempt_in_turn(command: Sequence[str]) -> Done:
-    return in_turn(lambda: attempt(command))
+def attempt_when_unlocked(command: Sequence[str]) -> Completed:
+    """Runs apt or dpkg as `attempt` does, once the locks are free."""
+    return when_unlocked(lambda: attempt(command))
 
 
-def in_turn(start: Callable[[], Done], after_waiting: Callable[[], object] | None = None) -> Done:
-    """Starts apt or dpkg once the locks are free. apt's timers can take them between any two of our commands."""
+def when_unlocked(start: Callable[[], Completed], after_waiting: Callable[[], object] | None = None) -> Completed:
+    """Calls `start` once the locks are free, and again if another program took them first.
+
+    apt's timers can take them between any two of our commands.
+    """
     for tries in range(TRIES):
         if (wait_for_locks() or tries) and after_waiting:
             after_waiting()
@@ -82,7 +88,7 @@ def in_turn(start: Callable[[], Done], after_waiting: Callable[[], object] | Non
     return done
 
 
-def lost_race(done: Done) -> bool:
+def lost_race(done: Completed) -> bool:
     """Whether apt or dpkg found its lock taken, and so changed nothing."""
     return bool(done.returncode and _LOCKED.search(done.stdout)) and "Sub-process" not in done.stdout
 
@@ -97,28 +103,31 @@ def _holders() -> list[Holder]:
         except FileNotFoundError:
             continue
         if kind != fcntl.F_UNLCK:
-            program = (_of_process(pid, "comm") or "another program").strip()
+            program = (_read_proc(pid, "comm") or "another program").strip()
             holders.append(Holder(FULL_NAMES.get(program, program), pid, path))
     return holders
 
 
-def _patience() -> float:
-    """The machine's own setting holds where it has one. To apt, a negative one means for ever."""
+def _lock_timeout() -> float:
+    """How many seconds to wait for an idle holder: the machine's DPkg::Lock::Timeout, if it sets one.
+
+    To apt, a negative timeout means for ever.
+    """
     setting = re.search(r"'(-?\d+)'", run(["apt-config", "shell", "SECONDS", "DPkg::Lock::Timeout"], log=False))
     seconds = int(setting[1]) if setting else IDLE_SECONDS
     return math.inf if seconds < 0 else seconds
 
 
 def _is_ancestor(pid: int) -> bool:
-    """A hook or a package's script would wait for its own caller."""
+    """Whether that process started this one. An apt hook or a maintainer script would wait for its own caller."""
     process = os.getppid()
     while process and process != pid:
-        parent = re.search(r"^PPid:\s*(\d+)", _of_process(process, "status"), re.MULTILINE)
+        parent = re.search(r"^PPid:\s*(\d+)", _read_proc(process, "status"), re.MULTILINE)
         process = int(parent[1]) if parent else 0
     return process > 0
 
 
-def _of_process(pid: int, name: str) -> str:
+def _read_proc(pid: int, name: str) -> str:
     try:
         return read_text(f"/proc/{pid}/{name}") or ""
     except ProcessLookupError:

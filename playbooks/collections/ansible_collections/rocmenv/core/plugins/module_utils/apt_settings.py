@@ -1,4 +1,4 @@
-"""This machine's way to its package sources, for apt in a bootstrap or an image: settings, passwords, trust."""
+"""This machine's apt settings, passwords and certificate authorities, for apt in a bootstrap or an image."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .step import run
 TRUST_STORE = "/etc/ssl/certs/ca-certificates.crt"
 MOUNT = "/run/rocmenv/machine"
 # Settings that name this machine's files or programs, that only slow a build, or that would accept unsigned sources.
-LEFT_BEHIND = re.compile(
+HOST_ONLY_SETTINGS = re.compile(
     r'IndexTargets|cdrom|GzipIndexes|Languages|Allow\w+Repositories|CaInfo|CaPath|Ssl(Cert|Key)|Auto-?Detect| "";', re.I
 )
 
@@ -30,37 +30,40 @@ def apt_settings(authorities: str) -> str:
         defaults = _apt_config("dump", "Acquire", variables=(f"APT_CONFIG={bare.name}",)).splitlines()
     lines = _apt_config("dump", "Acquire").splitlines()
     own = [
-        line for line in lines if line.startswith("Acquire") and line not in defaults and not LEFT_BEHIND.search(line)
+        line
+        for line in lines
+        if line.startswith("Acquire") and line not in defaults and not HOST_ONLY_SETTINGS.search(line)
     ]
     trust = [f'Acquire::https::CaInfo "{authorities}";'] if trust_store() else []
     return "\n".join(['Acquire::Languages "none";', *own, *trust, ""])
 
 
 def trust_store() -> str:
+    """The certificates of all authorities that this machine or its apt trusts."""
     named = shlex.split(_apt_config("shell", "FILE", "Acquire::https::CaInfo"))
     paths = [TRUST_STORE, os.environ.get("SSL_CERT_FILE", ""), *(word.partition("=")[2] for word in named)]
-    return _joined(list(dict.fromkeys(paths)))
+    return _read_all(list(dict.fromkeys(paths)))
 
 
 def _apt_config(*arguments: str, variables: tuple[str, ...] = ()) -> str:
-    """An appliance that has disabled apt has no settings to carry into a build."""
+    """Runs apt-config. Returns nothing on an appliance that has disabled apt, which has no settings to carry over."""
     if not os.access("/usr/bin/apt-config", os.X_OK):
         return ""
     return run(["env", *variables, "apt-config", *arguments], log=False)
 
 
 def passwords() -> str:
-    """In the form of apt's auth.conf, with those in the addresses of the machine's sources and of ROCMENV_MIRROR."""
-    sources = _joined(["/etc/apt/sources.list", *glob.glob("/etc/apt/sources.list.d/*")])
+    """The machine's apt passwords as an auth.conf, with those in the addresses of its sources and ROCMENV_MIRROR."""
+    sources = _read_all(["/etc/apt/sources.list", *glob.glob("/etc/apt/sources.list.d/*")])
     inline = re.findall(r"(https?)://([^\s:/@]+):([^\s/]*)@(\S+)", f"{sources}\n{os.environ.get('ROCMENV_MIRROR', '')}")
     entries = [
         f"machine {way}://{place} login {unquote(name)} password {unquote(word)}\n" for way, name, word, place in inline
     ]
-    return _joined(["/etc/apt/auth.conf", *sorted(glob.glob("/etc/apt/auth.conf.d/*.conf"))]) + "".join(entries)
+    return _read_all(["/etc/apt/auth.conf", *sorted(glob.glob("/etc/apt/auth.conf.d/*.conf"))]) + "".join(entries)
 
 
 def machine_files(archive: str | None) -> dict[str, str]:
-    """The directory that build.sh looks for at MOUNT."""
+    """The files, by name, of the directory that build.sh looks for at MOUNT."""
     exported = {name: os.environ[name] for name in PROXY_VARIABLES if name in os.environ}
     exported |= {"APT_CONFIG": f"{MOUNT}/apt.conf", "archive": archive or ""}
     exported["public_archive"] = public_address(archive) if archive else ""
@@ -73,14 +76,17 @@ def machine_files(archive: str | None) -> dict[str, str]:
 
 
 def archive_address(uri: str | None) -> str | None:
-    """An address that works inside an image. Cloud images keep theirs in a file; a disc or a directory has none."""
+    """The archive's address as it works inside an image, or None for a disc or a directory.
+
+    Cloud images keep theirs in a file, which the source names with mirror+file.
+    """
     if uri and uri.startswith("mirror+file:"):
-        uri = next(iter(re.findall(r"^https?://\S+", _joined([uri.removeprefix("mirror+file:")]), re.M)), None)
+        uri = next(iter(re.findall(r"^https?://\S+", _read_all([uri.removeprefix("mirror+file:")]), re.M)), None)
     return uri if uri and uri.startswith(("http://", "https://")) else None
 
 
-def _joined(paths: list[str]) -> str:
-    """The text of those that this user can read."""
+def _read_all(paths: list[str]) -> str:
+    """The joined text of those files that this user can read."""
     texts = []
     for path in paths:
         with contextlib.suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:

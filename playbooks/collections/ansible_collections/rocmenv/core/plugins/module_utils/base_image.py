@@ -17,7 +17,7 @@ import urllib.request
 from typing import Any
 
 from .apt_settings import apt_settings, archive_address, passwords, trust_store
-from .engine import Engine, reason_in
+from .engine import Engine, error_line
 from .filesystem import write_tree
 from .keyring import archive_keyring
 from .secrets import public_address
@@ -26,11 +26,15 @@ from .step import StepError, attempt, run
 PROBE_SECONDS = 4
 # The engines translate this name. The host itself redirects to a web site.
 REGISTRY_HOSTS = {"docker.io": "registry-1.docker.io"}
-PRIVATE = {"apt.conf": "/etc/apt/apt.conf.d/00rocmenv", "auth.conf": "/etc/apt/auth.conf"}
+# Files that can hold passwords, with their paths in the base while it is bootstrapped.
+PRIVATE_FILES = {"apt.conf": "/etc/apt/apt.conf.d/00rocmenv", "auth.conf": "/etc/apt/auth.conf"}
 
 
 def provide_base(engine: Engine, base: dict[str, Any], repository: str, scratch: str) -> tuple[str, list[str]]:
-    """Returns the base's name, and notes. A lock's `source` and `digest` say which base is wanted."""
+    """Finds, pulls or bootstraps a base, and returns its name and notes.
+
+    A lock's `source` and `digest` say which base is wanted.
+    """
     stem = f"{repository}/base:{base['suite']}-"
     kept = [name for name in engine.own_images() if name.startswith(stem)]
     if base["source"] == "registry":
@@ -39,7 +43,9 @@ def provide_base(engine: Engine, base: dict[str, Any], repository: str, scratch:
             return exact, []
     elif base["source"] is None and (name := next(iter(kept), None) or _pull(engine, base, stem)):
         return name, []
-    notes = ["the locked base cannot be pulled, so its packages come from the archive"] * (base["source"] == "registry")
+    notes = []
+    if base["source"] == "registry":
+        notes.append("the locked base cannot be pulled, so its packages come from the archive")
     bootstrapped = next((name for name in kept if name.startswith(f"{stem}archive-")), None)
     return bootstrapped or _bootstrap(engine, base, stem, scratch), notes
 
@@ -51,7 +57,10 @@ def unreachable(base: dict[str, Any], reason: str) -> StepError:
 
 
 def _pull(engine: Engine, base: dict[str, Any], stem: str) -> str | None:
-    """An image of that name that the user already has is used, and left as it is."""
+    """Pulls the base and returns our name for it, or None if that fails.
+
+    An image of that name that the user already has is used, and left as it is.
+    """
     scheme, _, reference = base["image"].partition("://")
     if base["digest"]:
         reference = f"{reference.rpartition(':')[0]}@{base['digest']}"
@@ -60,7 +69,9 @@ def _pull(engine: Engine, base: dict[str, Any], stem: str) -> str | None:
     # Docker allows plain HTTP on loopback by itself. Anywhere else that is for the engine's own settings to allow.
     plain = engine.name == "podman" and scheme == "http" and re.fullmatch(r"(localhost|127[\d.]+)(:\d+)?", host)
     pull = ["pull", "--quiet", *(["--tls-verify=false"] if plain else []), reference]
-    if not theirs and not (_answers(f"{scheme}://{REGISTRY_HOSTS.get(host, host)}/v2/") and engine.succeeds(*pull)):
+    if not theirs and not (
+        _registry_answers(f"{scheme}://{REGISTRY_HOSTS.get(host, host)}/v2/") and engine.succeeds(*pull)
+    ):
         return None
     digests = re.findall(r"@sha256:(\w{64})", reference + engine.inspect(reference, "{{.RepoDigests}}"))
     if not digests:
@@ -72,8 +83,8 @@ def _pull(engine: Engine, base: dict[str, Any], stem: str) -> str | None:
     return name
 
 
-def _answers(url: str) -> bool:
-    """An engine retries for minutes where packets are dropped."""
+def _registry_answers(url: str) -> bool:
+    """Whether a registry answers promptly. An engine would retry for minutes where packets are dropped."""
     try:
         with urllib.request.urlopen(url, timeout=PROBE_SECONDS):
             return True
@@ -84,13 +95,21 @@ def _answers(url: str) -> bool:
 
 
 def _bootstrap(engine: Engine, base: dict[str, Any], stem: str, scratch: str) -> str:
+    """Makes a base from the archive with mmdebstrap, and returns its name."""
     tarball = os.path.join(scratch, "base.tar")
     # mmdebstrap works under subordinate ids, which read only what everyone may. Secrets are handed in by its hooks.
     with tempfile.TemporaryDirectory(prefix="rocmenv-", dir="/var/tmp") as public:
         os.chmod(public, 0o755)
         # As root it keeps mounts shared with the host's, so that unmounting its /sys would take the host's cgroups.
-        apart = [] if os.geteuid() else ["unshare", "--mount", "--propagation=private"]
-        mmdebstrap = [*apart, "env", "TMPDIR=/var/tmp", _mmdebstrap(public), "--mode=unshare", "--architectures=amd64"]
+        unshare = [] if os.geteuid() else ["unshare", "--mount", "--propagation=private"]
+        mmdebstrap = [
+            *unshare,
+            "env",
+            "TMPDIR=/var/tmp",
+            _mmdebstrap(public),
+            "--mode=unshare",
+            "--architectures=amd64",
+        ]
         write_tree(public, {"authorities.crt": trust_store()})
         write_tree(scratch, {"apt.conf": apt_settings(f"{public}/authorities.crt"), "auth.conf": passwords()})
         archive = archive_address(base["archive"]) or _default_archive(mmdebstrap, base["suite"])
@@ -108,15 +127,15 @@ def _bootstrap(engine: Engine, base: dict[str, Any], stem: str, scratch: str) ->
                 ["/usr/lib/apt/apt-helper", *options, "download-file", f"{archive.rstrip('/')}/{path}", destination]
             )
             if done.returncode:
-                raise unreachable(base, reason_in(done.stdout))
+                raise unreachable(base, error_line(done.stdout))
 
         with open(f"{public}/keyring.gpg", "wb") as keyring:
             keyring.write(archive_keyring(base, scratch, download))
         source, kept = (f"{address} {base['suite']} main" for address in (archive, public_address(archive)))
-        left_over = " ".join(f'"$1"{path}' for path in (*PRIVATE.values(), "/etc/resolv.conf", "/etc/hostname"))
+        left_over = " ".join(f'"$1"{path}' for path in (*PRIVATE_FILES.values(), "/etc/resolv.conf", "/etc/hostname"))
         done = attempt([
             *mmdebstrap, "--variant=apt", f"--include={base['keyring_package']}", "--dpkgopt=force-unsafe-io",
-            *(f"--setup-hook=upload {shlex.quote(f'{scratch}/{name}')} {path}" for name, path in PRIVATE.items()),
+            *(f"--setup-hook=upload {shlex.quote(f'{scratch}/{name}')} {path}" for name, path in PRIVATE_FILES.items()),
             f'--customize-hook=rm -f {left_over}; echo {shlex.quote(f"deb {kept}")} >"$1"/etc/apt/sources.list',
             base["suite"], tarball, f"deb [signed-by={public}/keyring.gpg] {source}",
         ])  # fmt: skip
@@ -124,7 +143,7 @@ def _bootstrap(engine: Engine, base: dict[str, Any], stem: str, scratch: str) ->
         raise _bootstrap_failure(engine, base, done.stdout)
     imported = attempt([*engine.command, "import", tarball, f"{stem}new"])
     if imported.returncode:
-        raise engine.unusable(reason_in(imported.stdout))
+        raise engine.unusable(error_line(imported.stdout))
     name = f"{stem}archive-{engine.inspect(f'{stem}new', '{{.Id}}').removeprefix('sha256:')}"
     engine.call("tag", f"{stem}new", name)
     engine.call("rmi", f"{stem}new")
@@ -134,14 +153,17 @@ def _bootstrap(engine: Engine, base: dict[str, Any], stem: str, scratch: str) ->
 
 def _bootstrap_failure(engine: Engine, base: dict[str, Any], output: str) -> StepError:
     if re.search(r"apt-get update.* failed|Failed to fetch", output):
-        return unreachable(base, reason_in(output))
-    if re.search(r"unshare|sub[ug]id|new[ug]idmap", reason_in(output)):
-        return engine.unusable(f"no registry answers, and a base cannot be bootstrapped: {reason_in(output)}")
-    return StepError("build-failed", f"{base['suite']} could not be bootstrapped: {reason_in(output)}", refused=True)
+        return unreachable(base, error_line(output))
+    if re.search(r"unshare|sub[ug]id|new[ug]idmap", error_line(output)):
+        return engine.unusable(f"no registry answers, and a base cannot be bootstrapped: {error_line(output)}")
+    return StepError("build-failed", f"{base['suite']} could not be bootstrapped: {error_line(output)}", refused=True)
 
 
 def _mmdebstrap(directory: str) -> str:
-    """It is one Perl script, so a user who may not install it can run it from its unpacked package."""
+    """The mmdebstrap command, unpacked into the directory if it is not installed.
+
+    It is one Perl script, so a user who may not install it can run it from its package.
+    """
     if shutil.which("mmdebstrap"):
         return "mmdebstrap"
     attempt(["apt-get", "download", "mmdebstrap"], cwd=directory)
@@ -153,10 +175,13 @@ def _mmdebstrap(directory: str) -> str:
 
 
 def _default_archive(mmdebstrap: list[str], suite: str) -> str:
-    """Where this machine is of another distribution, mmdebstrap's own default serves. The hook stops it there."""
+    """The archive that mmdebstrap takes by default, for a machine of another distribution.
+
+    A hook prints the source that it chose, and then stops it.
+    """
     hook = '--setup-hook=cat "$1"/etc/apt/sources.list; false'
     output = attempt([*mmdebstrap, "--skip=check/signed-by", hook, suite, os.devnull]).stdout
     found = re.search(r"^deb (?:\[.*?\] )?(\S+)", output, re.M)
     if not found:
-        raise StepError("build-failed", f"mmdebstrap names no archive for {suite}: {reason_in(output)}", refused=True)
+        raise StepError("build-failed", f"mmdebstrap names no archive for {suite}: {error_line(output)}", refused=True)
     return found[1]

@@ -15,7 +15,9 @@ PAYLOAD = "payload.tar"
 CHUNK = 1 << 20
 
 
-class _Hashed:
+class _HashingReader:
+    """A stream that hashes what is read from it."""
+
     def __init__(self, source: IO[bytes]) -> None:
         self._source = source
         self.digest = hashlib.sha256()
@@ -28,12 +30,15 @@ class _Hashed:
 
 @contextlib.contextmanager
 def payload(bundle: dict[str, str]) -> Iterator[IO[bytes]]:
-    """The file may have changed since it was planned for, so what was read counts only once this has ended."""
+    """Opens a bundle's payload, and checks its SHA-256 when the block ends.
+
+    The file may have changed since the plan was made, so what was read must not be trusted until then.
+    """
     message = f"{bundle['path']} is damaged, or changed after it was verified"
     damaged = StepError("bad-bundle", message, "copy it again, or write it again with rocmenv export", refused=True)
     try:
         with zipfile.ZipFile(bundle["path"]) as file, file.open(PAYLOAD) as source:
-            hashed = _Hashed(source)
+            hashed = _HashingReader(source)
             # tarfile and shutil ask a stream for nothing but `read`.
             yield cast(IO[bytes], hashed)
             while hashed.read(CHUNK):

@@ -23,7 +23,7 @@ def edited_conffiles(dpkg_name: str) -> list[str]:
 
 
 def _under_ucf(package: str) -> dict[str, str]:
-    """Some packages leave their configuration to ucf, and dpkg knows nothing of it."""
+    """The checksum, by path, of each file that the package leaves to ucf. dpkg knows nothing of those."""
     registry, checksums = (
         re.findall(r"^(\S+)\s+(/.*)", read_text(f"{UCF}/{name}") or "", re.MULTILINE)
         for name in ("registry", "hashfile")

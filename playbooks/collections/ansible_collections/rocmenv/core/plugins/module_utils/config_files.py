@@ -23,18 +23,22 @@ REFERENCE = PRIVATE + "# Its text is in the store, in private/"
 SET_ASIDE_MARK = b"# set aside by rocmenv: "
 
 
-def differing(files: dict[str, str | None]) -> list[str]:
+def differing_files(files: dict[str, str | None]) -> list[str]:
+    """The paths whose files do not have the given text. None stands for no file."""
     return [path for path, content in files.items() if read_text(path) != content]
 
 
 def put_files(journal: JournalFile, owner: str, files: dict[str, str | None]) -> None:
-    """A content of None gives up the owner's claim, and the file goes with the last claim."""
+    """Writes files for an owner, and records them in the journal.
+
+    A content of None gives up the owner's claim, and the file is removed with the last claim.
+    """
     for path in files:
         if "rocmenv" not in path or os.path.normpath(path) != path or not os.path.isabs(path):
             raise StepError("foreign-file", f"refusing to write {path}, which is not rocmenv's", refused=True)
-    journal.introduce(owner)
+    journal.note_new_owner(owner)
     holders = journal.data["files"]
-    # The real owner has turned up.
+    # A recovered file passes to the first owner that asks for it.
     holders |= {path: [owner] for path in files if holders.get(path) == [RECOVERED]}
     going = [path for path, text in files.items() if text is None and set(holders.get(path, ())) <= {owner}]
     theirs = give_up_edited(journal, going)
@@ -46,7 +50,7 @@ def put_files(journal: JournalFile, owner: str, files: dict[str, str | None]) ->
             journal.data["files"][path] = others
         elif content is None:
             _remove(journal, owner, path)
-        elif (text := _referred_to(journal, content)) is None:
+        elif (text := _resolve_reference(journal, content)) is None:
             journal.notes.append(f"{path} stays as it is, since the store no longer has its earlier text")
         else:
             was_hidden = text != content
@@ -57,17 +61,18 @@ def put_files(journal: JournalFile, owner: str, files: dict[str, str | None]) ->
 
 
 def release_files(journal: JournalFile, owner: str) -> None:
+    """Gives up all of an owner's claims on files."""
     put_files(journal, owner, {path: None for path, owners in journal.data["files"].items() if owner in owners})
 
 
 def hide_earlier_texts(journal: JournalFile, is_secret_address: Callable[[str], bool]) -> bool:
-    """Moves each text with such an address out of the history. Returns whether there was one."""
+    """Moves each file's text that has a secret address from the history to private/. Returns whether there was one."""
     found = False
     for entry in journal.data["runs"]:
         for path, change in entry.get("files", {}).items():
             text = change["before"]
             if text and any(map(is_secret_address, addresses_in(text))):
-                change["before"] = _hidden(journal, entry["id"], path, PRIVATE + text.removeprefix(PRIVATE))
+                change["before"] = _store_privately(journal, entry["id"], path, PRIVATE + text.removeprefix(PRIVATE))
                 found = True
     return found
 
@@ -82,6 +87,7 @@ def read_lines(path: str) -> list[bytes]:
 
 
 def rewrite_lines(path: str, lines: list[bytes]) -> None:
+    """Replaces the lines of somebody else's file, and keeps its mode and its owner."""
     path = os.path.realpath(path)
     # apt and modprobe pass over a name that ends in a tilde. The tilde alone would be an editor's backup.
     draft = path + ".rocmenv-new~"
@@ -94,7 +100,7 @@ def rewrite_lines(path: str, lines: list[bytes]) -> None:
 
 
 def copy_atomically(source: str, destination: str) -> None:
-    """Whole or not at all, also from one file system to another."""
+    """Copies a file or a directory wholly or not at all, also from one file system to another."""
     draft = destination + ".rocmenv~"
     delete_tree(draft)
     os.makedirs(os.path.dirname(destination), exist_ok=True)
@@ -103,14 +109,16 @@ def copy_atomically(source: str, destination: str) -> None:
     os.replace(draft, destination)
 
 
-def _hidden(journal: JournalFile, run_id: str, path: str, text: str) -> str:
+def _store_privately(journal: JournalFile, run_id: str, path: str, text: str) -> str:
+    """Keeps a text where only root reads it, and returns the reference that the journal holds in its place."""
     name = (run_id + path).replace("/", "_")
     os.makedirs(os.path.join(journal.store, "private"), mode=0o700, exist_ok=True)
     write_atomically(os.path.join(journal.store, "private", name), text, mode=0o600)
     return f"{REFERENCE}{name}\n"
 
 
-def _referred_to(journal: JournalFile, content: str) -> str | None:
+def _resolve_reference(journal: JournalFile, content: str) -> str | None:
+    """The text that a reference stands for, or None if the store has lost it. Any other content stands for itself."""
     if not content.startswith(REFERENCE):
         return content
     return read_text(os.path.join(journal.store, "private", os.path.basename(content.strip())))
@@ -144,9 +152,10 @@ def _remove(journal: JournalFile, owner: str, path: str) -> None:
 
 
 def _record(journal: JournalFile, owner: str, path: str) -> None:
+    """Notes in the journal what the file held before this run first changed it."""
     if path not in journal.run["files"]:
         before = read_text(path)
         if before is not None and (is_secret(before) or not is_public(path)):
-            before = _hidden(journal, journal.run_id, path, before)
+            before = _store_privately(journal, journal.run_id, path, before)
         journal.run["files"][path] = {"before": before, "owner": owner}
     journal.save()

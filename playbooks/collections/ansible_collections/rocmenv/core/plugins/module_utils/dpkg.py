@@ -43,7 +43,7 @@ class DpkgPackage(NamedTuple):
 
 
 def read_packages() -> dict[str, DpkgPackage]:
-    """By name as apt prints it: bare for this machine's architecture, else name:architecture."""
+    """Returns every package that dpkg knows, by its name in apt: name:architecture for a foreign one, else bare."""
     native = (run(["dpkg", "--print-architecture"], log=False).strip(), "all")
     packages = {}
     for line in run(["dpkg-query", "--show", "--showformat", FIELDS], log=False).splitlines():
@@ -65,12 +65,15 @@ def read_packages() -> dict[str, DpkgPackage]:
 
 
 def with_dependencies(roots: Iterable[str], packages: dict[str, DpkgPackage]) -> set[str]:
-    """The roots and what they cannot do without."""
+    """Those of the roots that are installed, and all that they depend on."""
     return set(needed_by(roots, packages))
 
 
 def needed_by(roots: Iterable[str], packages: dict[str, DpkgPackage]) -> dict[str, str]:
-    """The same, each with a root that needs it. An alternative that is already in the set is preferred."""
+    """Maps each installed root, and all that it depends on, to a root that needs it.
+
+    Among a dependency's alternatives, one that is needed already is preferred.
+    """
     providers: dict[str, list[str]] = {}
     for name, package in packages.items():
         if package.present:
@@ -95,6 +98,7 @@ def was_interrupted(packages: dict[str, DpkgPackage]) -> bool:
 
 
 def _groups(relations: str, suffix: str) -> list[list[str]]:
+    """Parses a field such as Depends into the alternatives of each dependency."""
     groups = [_names(group.split("|")) for group in relations.split(",") if group.strip()]
     # A foreign package may depend on its own architecture's copy, or on a native tool.
     return [[each + suffix for each in group] + group if suffix else group for group in groups]

@@ -12,7 +12,7 @@ from .filesystem import read_text
 from .journal import JournalFile, journal_time
 
 
-def adopt_undigested(journal: JournalFile) -> None:
+def add_missing_digests(journal: JournalFile) -> None:
     """Gives digests to the files of a journal that an earlier release wrote. It must come before the first save.
 
     Only the time tells of an edit there: a run had ended when the next began, or when the journal was last saved.
@@ -59,7 +59,7 @@ def before_writing(journal: JournalFile, path: str, content: str, *, private: bo
 
 
 def give_up_edited(journal: JournalFile, going: Collection[str]) -> set[str]:
-    """Of the files that are to be removed, returns those that stay, and drops them from the journal.
+    """Returns those of the files to be removed that must stay for an edit, and drops them from the journal.
 
     An edited source keeps its key and its pin, without which it would break apt or outrank the distribution.
     """

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from .journal import JournalFile
-from .podman import keep_remedies, kept_remedies, remedies_to_try, run_options
-from .podman_storage import prefer_overlay, withdraw_setting
+from .podman import run_options, save_workarounds, saved_workarounds, workarounds_to_try
+from .podman_storage import prefer_overlay, remove_setting
 from .step import StepError, attempt, run
 
 # Only images under this name are rocmenv's. A label would not do, because people's own images inherit labels.
@@ -18,12 +18,12 @@ NAMESPACE = "localhost/rocmenv/"
 KFD = "/dev/kfd"
 TRIAL = "/run/rocmenv/trial"
 # What `docker info` says of a daemon that could build an image and not run it for us.
-UNFIT_DOCKERS = {
+UNSUPPORTED_DOCKERS = {
     "system=Docker Desktop": "Docker Desktop runs containers in a virtual machine, which has no GPU",
     "root=/var/snap/": "the Docker snap is confined, and cannot mount rocmenv's files or yours",
 }
 # In a store, by driver: where its images are if Podman's own storage will not do.
-STORAGE_APART = {"overlay": "images", "vfs": "images-vfs"}
+SEPARATE_STORAGE = {"overlay": "images", "vfs": "images-vfs"}
 # How Podman tells that overlays do not work, when it opens its storage or only when it starts a container.
 CANNOT_OPEN = "backing file system is unsupported for this graph driver"
 CANNOT_MOUNT = "mounting storage for container"
@@ -37,12 +37,13 @@ class Engine:
         self.name: str = step["engine"][0]
         self._step = step
         self._store = store
-        self._apart = {driver: os.path.join(store, name) for driver, name in STORAGE_APART.items()}
+        self._separate = {driver: os.path.join(store, name) for driver, name in SEPARATE_STORAGE.items()}
 
     @property
     def command(self) -> list[str]:
-        driver = self._driver_apart()
-        storage = [f"--root={self._apart[driver]}", f"--storage-driver={driver}"] if driver else []
+        """The engine's command with its global options, which name rocmenv's separate storage if there is one."""
+        driver = self._separate_driver()
+        storage = [f"--root={self._separate[driver]}", f"--storage-driver={driver}"] if driver else []
         return [*self._step["engine"], *storage]
 
     @property
@@ -50,46 +51,47 @@ class Engine:
         return shutil.which(self.name) is not None
 
     def start(self, journal: JournalFile) -> list[str]:
-        """Fails unless the engine answers. Returns what the user should know about it."""
+        """Checks that the engine answers, and chooses its storage. Returns what the user should know about it."""
         if not self.installed:
             raise self.unusable("it is not installed")
-        notes = prefer_overlay(journal) if self.name == "podman" and not self._driver_apart() else []
+        notes = prefer_overlay(journal) if self.name == "podman" and not self._separate_driver() else []
         try:
             described = self.describe()
         except StepError as error:
             if CANNOT_OPEN not in str(error) or not os.geteuid():
                 raise
-            return self._take_vfs(error)
-        for sign, reason in UNFIT_DOCKERS.items():
+            return self._fall_back_to_vfs(error)
+        for sign, reason in UNSUPPORTED_DOCKERS.items():
             if sign in described:
                 raise self.unusable(reason)
-        if "vfs" not in described.split() or self._driver_apart():
+        if "vfs" not in described.split() or self._separate_driver():
             return notes
         slow = f"{self.name}'s storage here is vfs, which copies a whole image for each run"
-        if self.name == "podman" and not self.own_images() and self._store_apart("overlay"):
-            return [f"{slow}, so rocmenv keeps its own in {self._apart['overlay']}"]
+        if self.name == "podman" and not self.own_images() and self._create_separate_storage("overlay"):
+            return [f"{slow}, so rocmenv keeps its own in {self._separate['overlay']}"]
         return [f"{slow}, so rocmenv runs an unpacked copy" if self.name == "podman" and os.geteuid() else slow]
 
-    def copies_images(self) -> bool:
+    def uses_vfs(self) -> bool:
+        """Whether the storage driver is vfs, which copies the whole image for each container."""
         return "vfs" in self.describe().split()
 
-    def on_working_storage(
+    def with_vfs_fallback(
         self, make_image: Callable[[], list[str]], notes: list[str], journal: JournalFile
     ) -> list[str]:
-        """Calls it, and again on vfs where a user's overlays cannot be mounted.
+        """Calls `make_image`, and calls it again on vfs if a user's overlays cannot be mounted.
 
-        Returns its notes, after those of `start` for as long as they hold.
+        Returns its notes, after the `notes` of `start` unless the storage has changed since.
         """
         try:
             return notes + make_image()
         except StepError as error:
             if CANNOT_MOUNT not in str(error) or not os.geteuid() or self.own_images():
                 raise
-            if self._driver_apart() == "overlay":
-                attempt(["podman", "unshare", "rm", "-rf", self._apart["overlay"]])
+            if self._separate_driver() == "overlay":
+                attempt(["podman", "unshare", "rm", "-rf", self._separate["overlay"]])
             # With it, the user's own containers would fail as ours did.
-            withdraw_setting(journal)
-            notes = self._take_vfs(error)
+            remove_setting(journal)
+            notes = self._fall_back_to_vfs(error)
         return notes + make_image()
 
     def describe(self) -> str:
@@ -98,10 +100,11 @@ class Engine:
         fields = "{{.Store.GraphDriverName}}" if self.name == "podman" else docker
         done = attempt([*self.command, "info", f"--format={fields}"])
         if done.returncode or "Cannot connect" in done.stdout:
-            raise self.unusable(reason_in(done.stdout))
+            raise self.unusable(error_line(done.stdout))
         return done.stdout
 
     def unusable(self, reason: str, unavailable_as: str = "") -> StepError:
+        """The error for an engine that cannot run containers."""
         hint = f"check it with: {self.name} info; ROCMENV_ENGINE chooses between podman and docker"
         directory = f"/run/user/{os.geteuid()}"
         if self.name == "podman" and os.geteuid() and shutil.which("loginctl") and not os.path.isdir(directory):
@@ -124,8 +127,11 @@ class Engine:
     def inspect(self, image: str, template: str) -> str:
         return self.call("image", "inspect", f"--format={template}", image).rpartition("\n")[2]
 
-    def run_command(self, *arguments: str, remedies: list[str] | None = None) -> list[str]:
-        """No proxy setting becomes the container's own, because a commit would keep it, password and all."""
+    def run_command(self, *arguments: str, workarounds: list[str] | None = None) -> list[str]:
+        """The command that starts a container.
+
+        No proxy setting becomes the container's own, because a commit would keep it, password and all.
+        """
         shared = [
             *self.command,
             "run",
@@ -136,9 +142,13 @@ class Engine:
         ]
         if self.name == "docker":
             return [*shared, *(f"--env={name}=" for name in PROXY_VARIABLES), *arguments]
-        return [*shared, *run_options(kept_remedies(self._store) if remedies is None else remedies), *arguments]
+        return [
+            *shared,
+            *run_options(saved_workarounds(self._store) if workarounds is None else workarounds),
+            *arguments,
+        ]
 
-    def try_out(self, image: str, scratch: str) -> list[str]:
+    def test_run(self, image: str, scratch: str) -> list[str]:
         """Starts a container as `rocmenv run` will, so that an engine that cannot is known before a long download.
 
         Podman gets more tries, with other limits and cgroup settings. Returns notes.
@@ -149,19 +159,19 @@ class Engine:
             options.append(f"--device={KFD}")
         check = f"test -d {TRIAL}/seen || ! echo error: its containers do not see the files of this machine"
         failures = []
-        for remedies in remedies_to_try(self._store) if self.name == "podman" else [[]]:
-            done = attempt(self.run_command(*options, image, "sh", "-c", check, remedies=remedies))
+        for workarounds in workarounds_to_try(self._store) if self.name == "podman" else [[]]:
+            done = attempt(self.run_command(*options, image, "sh", "-c", check, workarounds=workarounds))
             if done.returncode and CANNOT_MOUNT in done.stdout:
                 # No option and no other runtime helps with that. The rest of the line lists every layer.
-                cause = reason_in(done.stdout).rpartition('": ')[2]
+                cause = error_line(done.stdout).rpartition('": ')[2]
                 raise self.unusable(f"{CANNOT_MOUNT} failed: {cause}")
             if done.returncode:
-                failures.append(reason_in(done.stdout))
+                failures.append(error_line(done.stdout))
                 continue
             if not failures:
                 return []
-            keep_remedies(self._store, remedies)
-            return [f"Podman is run with {' '.join(remedies) or 'no remedy'} here, after this: {failures[0]}"]
+            save_workarounds(self._store, workarounds)
+            return [f"Podman is run with {' '.join(workarounds) or 'no remedy'} here, after this: {failures[0]}"]
         raise self.unusable(failures[0], self._step.get("runtime_unavailable_as") or "")
 
     def clear_build(self, repository: str) -> tuple[str, str]:
@@ -181,25 +191,29 @@ class Engine:
         built_on = [name for name in self.own_images(f"rocmenv.base={tag}") if name.startswith(f"{repository}/")]
         return not built_on and self.succeeds("rmi", base)
 
-    def _driver_apart(self) -> str | None:
-        found = (driver for driver, path in self._apart.items() if os.path.isdir(path))
+    def _separate_driver(self) -> str | None:
+        """The driver of the store's separate Podman storage, or None where Podman's own is used."""
+        found = (driver for driver, path in self._separate.items() if os.path.isdir(path))
         return next(found, None) if self.name == "podman" else None
 
-    def _take_vfs(self, error: StepError) -> list[str]:
-        """Raises the error if that is no way out."""
-        if self._driver_apart() or not self._store_apart("vfs"):
+    def _fall_back_to_vfs(self, error: StepError) -> list[str]:
+        """Switches to separate vfs storage and returns a note, or raises the error if that is not possible."""
+        if self._separate_driver() or not self._create_separate_storage("vfs"):
             raise error
-        return [f"Podman cannot mount an overlay for you here, so rocmenv keeps plain copies in {self._apart['vfs']}"]
+        return [
+            f"Podman cannot mount an overlay for you here, so rocmenv keeps plain copies in {self._separate['vfs']}"
+        ]
 
-    def _store_apart(self, driver: str) -> bool:
-        os.makedirs(self._apart[driver], mode=0o700)
+    def _create_separate_storage(self, driver: str) -> bool:
+        """Creates separate storage with this driver, and returns whether Podman can use it."""
+        os.makedirs(self._separate[driver], mode=0o700)
         if self.succeeds("images"):
             return True
-        shutil.rmtree(self._apart[driver], ignore_errors=True)
+        shutil.rmtree(self._separate[driver], ignore_errors=True)
         return False
 
 
-def reason_in(output: str) -> str:
+def error_line(output: str) -> str:
     """The line of a program's output that says what went wrong."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     errors = [line for line in lines if line.lower().startswith(("e:", "error", "docker:", "dpkg: error", "cannot"))]

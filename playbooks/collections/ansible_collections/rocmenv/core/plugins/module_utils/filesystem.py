@@ -9,7 +9,7 @@ from .secrets import is_secret
 
 
 def read_bytes(path: str) -> bytes | None:
-    """For JSON, whose parser then takes the file however an editor has encoded it."""
+    """A file's bytes, or None if it is missing. Given bytes, the JSON parser takes any encoding that an editor uses."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -26,7 +26,10 @@ def read_text(path: str) -> str | None:
 
 
 def write_atomically(path: str, text: str, *, mode: int | None = None) -> None:
-    """With no `mode`, a secret is for its owner alone, and any other text is no more readable than the file was."""
+    """Replaces a file's text wholly or not at all.
+
+    With no `mode`, a secret is for its owner alone, and any other text is no more readable than the file was.
+    """
     earlier = os.stat(path) if os.path.isfile(path) and not os.path.islink(path) else None
     if mode is None:
         mode = 0o600 if is_secret(text) else 0o644

@@ -10,10 +10,10 @@ import tarfile
 import tempfile
 from typing import IO, Any
 
-from .engine import Engine, reason_in
+from .engine import Engine, error_line
 from .filesystem import delete_tree, remove_file
 from .journal import JournalFile
-from .step import StepError, attempt, directory_in
+from .step import StepError, attempt, store_subdirectory
 from .tar import safe_mode, unpack
 
 # The host's own are mounted over these.
@@ -42,11 +42,11 @@ def unpack_image(engine: Engine, image: str, tree: str, journal: JournalFile) ->
         engine.clear_build(repository)
 
 
-def unpack_if_copied(engine: Engine, step: dict[str, Any], journal: JournalFile) -> bool:
-    """Gives a user a tree where Podman would copy the image for each run. Returns whether it made one."""
-    if not os.geteuid() or engine.name != "podman" or not step["tree"] or not engine.copies_images():
+def unpack_if_vfs(engine: Engine, step: dict[str, Any], journal: JournalFile) -> bool:
+    """Unpacks a user's image where Podman would copy it for each run. Returns whether it did."""
+    if not os.geteuid() or engine.name != "podman" or not step["tree"] or not engine.uses_vfs():
         return False
-    tree = directory_in(journal, "trees", step["tree"])
+    tree = store_subdirectory(journal, "trees", step["tree"])
     if os.path.isdir(tree):
         return False
     unpack_image(engine, step["image"], tree, journal)
@@ -55,7 +55,7 @@ def unpack_if_copied(engine: Engine, step: dict[str, Any], journal: JournalFile)
 
 def _export(engine: Engine, container: str, draft: str, layers: list[str]) -> None:
     def link(member: tarfile.TarInfo, _: IO[bytes], path: str) -> bool:
-        """A file that the engine's storage holds just so takes no more room."""
+        """Hard-links a file that the engine's storage holds with the same size and mode, so that it takes no room."""
         originals = (os.path.join(layer, member.name) for layer in layers)
         original = next(filter(os.path.lexists, originals), None)
         if original is None:
@@ -75,7 +75,7 @@ def _export(engine: Engine, container: str, draft: str, layers: list[str]) -> No
             export.stdout.read()
         if export.returncode:
             errors.seek(0)
-            raise StepError("unpack-failed", f"{engine.name} cannot export the image: {reason_in(errors.read())}")
+            raise StepError("unpack-failed", f"{engine.name} cannot export the image: {error_line(errors.read())}")
 
 
 def _layers(engine: Engine, image: str) -> list[str]:
@@ -86,6 +86,7 @@ def _layers(engine: Engine, image: str) -> list[str]:
 
 
 def _prepare(draft: str) -> None:
+    """Makes the mount points and the links that a run needs in the tree."""
     for name in (*MOUNT_POINTS, "etc/image/passwd"):
         directory = os.path.dirname(os.path.join(draft, name))
         if os.path.realpath(directory) != directory:

@@ -27,10 +27,10 @@ class JournalError(Exception):
 
 
 class JournalFile:
-    """A context manager that holds the store's lock."""
+    """A store's journal, as a context manager that holds the store's lock."""
 
     def __init__(self, run: RunArgument, *, read_only: bool, reads: bool = True) -> None:
-        """Without `reads` the file is left unread, for a step that mends it."""
+        """Names the journal of the run's store. Without `reads` it is left unread, for a step that mends it."""
         self.store = run["store"]
         self.run_id = run["id"]
         self.data = _empty()
@@ -79,7 +79,7 @@ class JournalFile:
             raise JournalError(f"{self._path} was written by a newer rocmenv")
 
     def snapshot(self) -> JournalData:
-        """A value for `data` that takes back what this run changes from now on. Other runs are not copied."""
+        """Returns a copy of `data`, to assign back if what follows in this run is undone. Other runs are not copied."""
         runs = [json.loads(json.dumps(each)) if self._is_current(each) else each for each in self.data["runs"]]
         snapshot: JournalData = json.loads(json.dumps({**self.data, "runs": []}))
         snapshot["runs"] = runs
@@ -98,7 +98,7 @@ class JournalFile:
             runs.append(self._new_entry())
         return runs[-1]
 
-    def introduce(self, owner: str) -> None:
+    def note_new_owner(self, owner: str) -> None:
         """Notes an owner's first appearance, so that undoing the run releases all that it holds."""
         holders = [held["owners"] for held in self.data["packages"].values()] + list(self.data["files"].values())
         if not any(owner in owners for owners in holders) and owner not in self.run["new_owners"]:

@@ -1,4 +1,4 @@
-"""Saves what can be saved of a journal: from what is left of its file, and from the traces on the machine."""
+"""Recovers a damaged journal: from what is left of its file, and from apt's history and the files on the machine."""
 
 from __future__ import annotations
 
@@ -27,26 +27,26 @@ _TYPES = {"digests": dict, "dpkg_running": bool, "reboot_after": str, "directori
 _GAP = re.compile(r"[\s,:]+")
 
 
-def read_remains(path: str, bad_runs: Collection[int] = ()) -> tuple[JournalData, bool]:
-    """The sound entries of a journal's file, and whether those are all that it says rocmenv holds."""
+def read_damaged(path: str, bad_runs: Collection[int] = ()) -> tuple[JournalData, bool]:
+    """Returns the sound entries of a journal's file, and whether no package or file was lost from it."""
     found: Any = None
     is_whole = False
     with contextlib.suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-        found, _, is_whole = _beginning(file.read(LONGEST_READ).lstrip(), 0, depth=2)
+        found, _, is_whole = _parse_partial(file.read(LONGEST_READ).lstrip(), 0, depth=2)
     found = found if isinstance(found, dict) else {}
     data = {key: value for key, value in found.items() if isinstance(value, _TYPES.get(key, object))}
     held, files, runs = (
         _typed(found, key, kind) for key, kind in (("packages", dict), ("files", dict), ("runs", list))
     )
     data["format"] = FORMAT
-    data["packages"] = {name: entry for name, entry in held.items() if _is_holding(entry)}
+    data["packages"] = {name: entry for name, entry in held.items() if _is_held_package(entry)}
     data["files"] = {name: owners for name, owners in files.items() if _is_names(owners)}
     data["runs"] = [run for place, run in enumerate(runs) if place not in bad_runs and isinstance(run, dict)]
     return cast(JournalData, data), is_whole and all(data[key] == found.get(key) for key in ("packages", "files"))
 
 
 def latest_runs(runs: list[RunEntry]) -> list[RunEntry]:
-    """As many as leave the journal room to grow, and the earlier ones that `uninstall --all` needs."""
+    """The latest runs, as many as leave the journal room to grow, and the earlier ones that `uninstall --all` needs."""
     kept, room = [], KEPT_HISTORY_BYTES
     for run in reversed(runs):
         size = len(json.dumps(run))
@@ -58,8 +58,8 @@ def latest_runs(runs: list[RunEntry]) -> list[RunEntry]:
     return kept[::-1]
 
 
-def adopt_traces(data: JournalData, needs: dict[str, list[str]]) -> list[str]:
-    """Adds what rocmenv is seen to have installed or written. `needs` has each owner's packages and files.
+def recover_from_machine(data: JournalData, needs: dict[str, list[str]]) -> list[str]:
+    """Adds to `data` what rocmenv is seen to have installed or written. `needs` has each owner's packages and files.
 
     Returns the packages that an owner needs and of which nothing tells who installed them.
     """
@@ -77,7 +77,7 @@ def adopt_traces(data: JournalData, needs: dict[str, list[str]]) -> list[str]:
         entry["owners"] = sorted({*entry["owners"], *sharing}) or [RECOVERED]
     for path in (path for pattern in OWN_FILES for path in glob.glob(pattern)):
         owners = [owner for owner, names in needs.items() if path in names]
-        if path not in data["files"] and os.path.isfile(path) and (owners or _says_it_is_ours(path)):
+        if path not in data["files"] and os.path.isfile(path) and (owners or _is_written_by_rocmenv(path)):
             data["files"][path] = owners or [RECOVERED]
     made = [place for place, _, _ in os.walk("/etc/rocmenv")]
     data["directories"] = list(dict.fromkeys([*data.get("directories", ()), *made]))
@@ -86,7 +86,7 @@ def adopt_traces(data: JournalData, needs: dict[str, list[str]]) -> list[str]:
 
 
 def _apt_history() -> dict[str, tuple[bool, bool]]:
-    """For each package that was installed and not removed since: whether by rocmenv, and whether as a dependency."""
+    """Tells of each package that apt installed and did not remove whether rocmenv did, and whether as a dependency."""
     rotated = {
         int(number): path for path in glob.glob(f"{APT_HISTORY}.*") for number in re.findall(r"log\.(\d+)", path)
     }
@@ -112,14 +112,17 @@ def _read_log(path: str) -> str:
     return ""
 
 
-def _says_it_is_ours(path: str) -> bool:
+def _is_written_by_rocmenv(path: str) -> bool:
     with open(path, encoding="utf-8", errors="replace") as file:
         start = file.read(400)
     return not path.endswith("~") and ("# Written by rocmenv" in start or path.startswith("/etc/rocmenv/"))
 
 
-def _beginning(text: str, at: int, depth: int) -> tuple[Any, int, bool]:
-    """The JSON value at a place, where it ends, and whether it is whole. Of a broken one, its whole members."""
+def _parse_partial(text: str, at: int, depth: int) -> tuple[Any, int, bool]:
+    """Parses the JSON value at an offset. Returns it, where it ends, and whether it is whole.
+
+    Of a broken object or array it returns the members that are whole, down to `depth` levels.
+    """
     with contextlib.suppress(ValueError, RecursionError):
         return *json.JSONDecoder().raw_decode(text, at), True
     opening = text[at : at + 1]
@@ -128,7 +131,7 @@ def _beginning(text: str, at: int, depth: int) -> tuple[Any, int, bool]:
     values, at, is_whole = [], at + 1, True
     while is_whole:
         gap = _GAP.match(text, at)
-        value, at, is_whole = _beginning(text, gap.end() if gap else at, depth - 1)
+        value, at, is_whole = _parse_partial(text, gap.end() if gap else at, depth - 1)
         if is_whole or value is not None:
             values.append(value)
     pairs = zip(values[::2], values[1::2], strict=False)
@@ -139,7 +142,7 @@ def _typed(found: dict[str, Any], key: str, kind: type) -> Any:
     return found[key] if isinstance(found.get(key), kind) else kind()
 
 
-def _is_holding(entry: Any) -> bool:
+def _is_held_package(entry: Any) -> bool:
     flags = (entry.get("added"), entry.get("automatic", False)) if isinstance(entry, dict) else (None,)
     return all(isinstance(flag, bool) for flag in flags) and _is_names(entry.get("owners"))
 

@@ -14,7 +14,10 @@ from .step import StepError, run
 
 
 def archive_keyring(base: dict[str, Any], scratch: str, download: Callable[[str, str], None]) -> bytes:
-    """From this machine if it has them all, else from the suite's keyring package. `download` takes a path there."""
+    """Returns the base's archive keys: from this machine if it has them all, else from the suite's keyring package.
+
+    `download` takes a path in the archive, and the file to write.
+    """
     wanted = set(base["keys"])
     keys = _keys_in(base["keyring"], wanted)
     if set(keys) != wanted:
@@ -30,6 +33,7 @@ def archive_keyring(base: dict[str, Any], scratch: str, download: Callable[[str,
 
 
 def _filename(index: str, package: str) -> str:
+    """The path of a package in the archive, from a Packages.xz."""
     with (
         contextlib.suppress(lzma.LZMAError, EOFError),
         lzma.open(index, "rt", encoding="utf-8", errors="replace") as file,

@@ -8,12 +8,12 @@ import os
 import pwd
 from collections.abc import Iterator
 
-from .activity import tell
+from .activity import report_progress
 from .journal_types import RunArgument
 
 
 class StoreLock:
-    """Its file holds the holder's process id, and what a command that has to wait is told."""
+    """A lock on a file in a store. The file holds the holder's process id, and what a waiting command is told."""
 
     def __init__(self, run: RunArgument, name: str) -> None:
         self._run = run
@@ -28,7 +28,7 @@ class StoreLock:
         except BlockingIOError:
             process, _, holder = os.pread(self._file, 400, 0).decode(errors="replace").partition("\n")
             is_known = process.isdecimal() and os.path.exists(f"/proc/{process}")
-            tell(f"Waiting for another rocmenv command{f' of {holder}' if is_known else ''}.")
+            report_progress(f"Waiting for another rocmenv command{f' of {holder}' if is_known else ''}.")
             fcntl.flock(self._file, fcntl.LOCK_EX)
         # A full disk costs only the name.
         with contextlib.suppress(OSError):
@@ -51,7 +51,7 @@ class StoreLock:
             self.release()
 
     def _caller(self) -> str:
-        """A fleet's steps have no command on this machine."""
+        """Who holds the lock. A fleet's steps have no command on this machine, so there it names Ansible."""
         user = os.environ.get("SUDO_USER")
         with contextlib.suppress(KeyError):
             user = user or pwd.getpwuid(os.geteuid()).pw_name

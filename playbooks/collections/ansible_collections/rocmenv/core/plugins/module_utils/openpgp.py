@@ -56,7 +56,7 @@ def expired_on(fingerprint: str, key: bytes) -> str | None:
 
 
 def armored(key: bytes) -> str:
-    """With the checksum line, which older apt insists on."""
+    """Returns a key in ASCII armor, with the checksum line that older apt insists on."""
     checksum = base64.b64encode(_crc24(key).to_bytes(3, "big")).decode()
     lines = re.findall(".{1,64}", base64.b64encode(key).decode())
     return "\n".join([BEGIN, "", *lines, f"={checksum}", END, ""])
@@ -108,7 +108,7 @@ def _header(octets: bytes) -> tuple[int, int, int]:
 
 
 def _subpackets(data: bytes) -> dict[int, bytes]:
-    """A damaged field ends the reading."""
+    """The fields of a signature by type, up to the first damaged one."""
     fields = {}
     while len(data) > 1:
         header, length = 1, data[0]

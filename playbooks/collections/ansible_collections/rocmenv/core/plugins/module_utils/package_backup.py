@@ -14,13 +14,16 @@ from .step import attempt, run
 
 
 def keep_package(name: str, package: DpkgPackage, directory: str) -> str | None:
-    """Returns the file, which comes from apt's cache, from the archive, or from the installed files."""
+    """Puts the package's .deb in the directory and returns its path, or None if none can be had.
+
+    It comes from apt's cache or the archive, or is repacked from the installed files.
+    """
     os.makedirs(directory, exist_ok=True)
     stem = f"{name.partition(':')[0]}_{package.version.replace(':', '%3a')}_{package.architecture}"
     for cached in _copies(apt.archive_directory(), stem):
         return str(shutil.copy(cached, directory))
     if not _copies(directory, stem):
-        attempt([*apt.fetching_apt_get(), "download", f"{name}={package.version}"], cwd=directory)
+        attempt([*apt.apt_get_with_timeout(), "download", f"{name}={package.version}"], cwd=directory)
     # Archives drop a version when they publish the next, which is the usual state of a machine that needs updating.
     if not _copies(directory, stem):
         _repack(package.dpkg_name, os.path.join(directory, f"{stem}_repacked.deb"))
@@ -32,9 +35,10 @@ def _copies(directory: str, stem: str) -> list[str]:
 
 
 def _repack(name: str, destination: str) -> None:
+    """Builds a .deb from a package's installed files, as dpkg-repack does."""
     with tempfile.TemporaryDirectory(dir=os.path.dirname(destination)) as tree:
         os.chmod(tree, 0o755)
-        places = _places(name)
+        places = _paths_on_disk(name)
         parents = set(map(os.path.dirname, places))
         for path, place in places.items():
             if not os.path.lexists(place):
@@ -54,8 +58,8 @@ def _repack(name: str, destination: str) -> None:
             os.replace(draft, destination)
 
 
-def _places(name: str) -> dict[str, str]:
-    """Where each of the package's paths is on disk. At a diverted one lies somebody else's file."""
+def _paths_on_disk(name: str) -> dict[str, str]:
+    """Maps each of the package's paths to where its file is on disk. At a diverted path lies somebody else's file."""
     listing = run(["dpkg-query", "--listfiles", name], log=False)
     found = re.findall(r"^(/.*)(?:\n(?:locally diverted|diverted by \S+) to: (.*))?", listing, flags=re.MULTILINE)
     return {path: diverted or path for path, diverted in found}

@@ -1,4 +1,4 @@
-"""Takes packages away again, sparing those that somebody has made theirs."""
+"""Removes packages, and spares those that somebody has put on hold, marked or come to need."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ SAVED_ENDING = ".rocmenv-saved"
 def removable(
     names: Collection[str], restore: Sequence[str], journal: JournalFile, packages: dict[str, DpkgPackage]
 ) -> set[str]:
+    """Those of `names` that are installed and may be removed."""
     present = {name for name in names if name in packages and packages[name].present}
     return present - spared(names, restore, journal, packages).keys()
 
@@ -52,7 +53,7 @@ def spared(
 
 
 def in_use(packages: dict[str, DpkgPackage], automatic: Collection[str]) -> set[str]:
-    """What somebody has asked for or put on hold, with all that it depends on or recommends."""
+    """The packages that somebody has asked for or put on hold, with all that they depend on or recommend."""
     graph = {name: package._replace(depends=package.depends + package.recommends) for name, package in packages.items()}
     return with_dependencies((name for name in packages if name not in automatic or packages[name].on_hold), graph)
 
@@ -65,7 +66,7 @@ def describe_spared(reasons: dict[str, str]) -> list[str]:
 
 
 def remove_packages(journal: JournalFile, names: Collection[str], restore: Sequence[str]) -> None:
-    """One transaction, so that a kernel's metapackage never lacks its image."""
+    """Removes and restores packages in one transaction, so that a kernel's metapackage never lacks its image."""
     if not names and not restore:
         return
     arguments = ["--allow-downgrades", *restore, *(f"{name}-" for name in sorted(names))]
@@ -124,7 +125,7 @@ def owners_of(journal: JournalFile, package: str) -> list[str]:
 def _recommended_since(
     candidates: set[str], journal: JournalFile, packages: dict[str, DpkgPackage], wanted: set[str]
 ) -> dict[str, str]:
-    """Packages of ours that a later one among `wanted` recommends, each with such a one.
+    """Maps each candidate that a package installed later recommends to that package, if it is among `wanted`.
 
     Software that was there before did without them, and so does all that rocmenv installs.
     """
@@ -153,7 +154,7 @@ def _recommended_since(
 
 
 def _package_name(item: str, known: Collection[str]) -> str:
-    """From "name/suite", or from a path that ends in name_version_architecture.deb. A foreign one is name:i386."""
+    """The package's name in "name/suite", or in a path to name_version_architecture.deb. A foreign one is name:i386."""
     if not item.endswith(".deb"):
         return item.partition("/")[0]
     name, *rest = item.rpartition("/")[2].removesuffix(".deb").split("_")

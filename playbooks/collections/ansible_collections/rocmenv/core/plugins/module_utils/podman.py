@@ -9,8 +9,8 @@ import resource
 from .filesystem import read_text, remove_file, write_atomically
 
 PID_MAX = "/proc/sys/kernel/pid_max"
-# In a store: the options without which the trial failed, one on each line.
-REMEDIES = "podman-options"
+# In a store: the options without which the test run failed, one on each line.
+WORKAROUNDS = "podman-options"
 LIMITS = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC, "memlock": resource.RLIMIT_MEMLOCK}
 OTHER_LIMITS = (
     # None are set, so the container inherits Podman's.
@@ -25,32 +25,32 @@ OTHER_CGROUPS = (
 )
 
 
-def run_options(remedies: list[str]) -> list[str]:
+def run_options(workarounds: list[str]) -> list[str]:
     options = ["--http-proxy=false"]
     if os.geteuid() == 0 or os.path.exists("/sys/fs/cgroup/cgroup.controllers"):
         options.append("--pids-limit=-1")
-    if not any(option.startswith("--ulimit") for option in remedies):
+    if not any(option.startswith("--ulimit") for option in workarounds):
         options += [f"--ulimit={name}={_ulimit(limit)}" for name, limit in LIMITS.items()]
-    return options + remedies
+    return options + workarounds
 
 
-def remedies_to_try(store: str) -> list[list[str]]:
-    """What worked before, then no remedy, then each one alone, then the pairs."""
+def workarounds_to_try(store: str) -> list[list[str]]:
+    """The sets of options to try, in order: what worked before, none, each workaround alone, and then the pairs."""
     pairs = [limits + cgroups for limits, cgroups in itertools.product(OTHER_LIMITS, OTHER_CGROUPS)]
-    kept = kept_remedies(store)
+    kept = saved_workarounds(store)
     return [kept, *(each for each in ([], *OTHER_CGROUPS, *OTHER_LIMITS, *pairs) if each != kept)]
 
 
-def kept_remedies(store: str) -> list[str]:
-    return (read_text(os.path.join(store, REMEDIES)) or "").split()
+def saved_workarounds(store: str) -> list[str]:
+    return (read_text(os.path.join(store, WORKAROUNDS)) or "").split()
 
 
-def keep_remedies(store: str, remedies: list[str]) -> None:
-    """Leaves them for later builds and for `rocmenv run`."""
-    if remedies:
-        write_atomically(os.path.join(store, REMEDIES), "".join(f"{option}\n" for option in remedies))
+def save_workarounds(store: str, workarounds: list[str]) -> None:
+    """Saves the options in the store, for later builds and for `rocmenv run`."""
+    if workarounds:
+        write_atomically(os.path.join(store, WORKAROUNDS), "".join(f"{option}\n" for option in workarounds))
     else:
-        remove_file(os.path.join(store, REMEDIES))
+        remove_file(os.path.join(store, WORKAROUNDS))
 
 
 def _ulimit(limit: int) -> str:

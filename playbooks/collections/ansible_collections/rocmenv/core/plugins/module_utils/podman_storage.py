@@ -1,6 +1,6 @@
 """The setting that makes an old Podman store a user's images with overlay, from writing it to taking it away.
 
-The journal holds it under an owner of its own and in no run, because only `withdraw_setting` can tell when it may go.
+The journal holds it under an owner of its own and in no run, because only `remove_setting` can tell when it may go.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from .step import attempt
 
 OWNER = "engine:storage"
 SETTING = '# Written by rocmenv.\n[engine]\nenv = ["STORAGE_DRIVER=overlay"]\n'
-# What lists the things in Podman's storage, and the answer for a storage that is as new.
+# The commands that list what is in Podman's storage, each with its output for an empty one.
 CONTENTS = {
     "images --all --quiet": [],
     "ps --all --external --quiet": [],
@@ -32,13 +32,13 @@ def prefer_overlay(journal: JournalFile) -> list[str]:
     path = _setting_path()
     if read_text(path) == SETTING:
         # An earlier release wrote it without telling the journal.
-        _hold(journal, path)
+        _record(journal, path)
         return []
     chosen = {"STORAGE_DRIVER", "CONTAINERS_STORAGE_CONF"} & set(os.environ)
     files = (path, _storage(), f"{_settings()}/storage.conf", "/etc/containers/storage.conf")
-    if not os.geteuid() or chosen or any(map(os.path.exists, files)) or not _starts_with_vfs():
+    if not os.geteuid() or chosen or any(map(os.path.exists, files)) or not _defaults_to_vfs():
         return []
-    _hold(journal, path)
+    _record(journal, path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     write_atomically(path, SETTING)
     if attempt(["podman", "images"]).returncode == 0:
@@ -48,8 +48,8 @@ def prefer_overlay(journal: JournalFile) -> list[str]:
     return []
 
 
-def withdraw_setting(journal: JournalFile) -> tuple[bool, list[str]]:
-    """Takes the setting away unless somebody's storage depends on it. Returns whether it went, and notes."""
+def remove_setting(journal: JournalFile) -> tuple[bool, list[str]]:
+    """Removes the setting unless somebody's storage depends on it. Returns whether it did, and notes."""
     path = _setting_path()
     text = read_text(path)
     if not os.geteuid() or (text is None and path not in journal.data["files"]):
@@ -58,9 +58,9 @@ def withdraw_setting(journal: JournalFile) -> tuple[bool, list[str]]:
         journal.data["files"].pop(path, None)
         journal.save()
         return False, [f"keeping {path}: it was changed after rocmenv wrote it"]
-    if text and os.path.exists(_storage()) and not (shutil.which("podman") and not _starts_with_vfs()):
+    if text and os.path.exists(_storage()) and not (shutil.which("podman") and not _defaults_to_vfs()):
         if not _storage_is_empty():
-            _hold(journal, path)
+            _record(journal, path)
             return False, [f"keeping {path}: Podman needs it for what else is in {_storage()}"]
         # Its database says overlay, and without the setting every command would complain of that.
         shutil.rmtree(_storage(), ignore_errors=True)
@@ -68,8 +68,11 @@ def withdraw_setting(journal: JournalFile) -> tuple[bool, list[str]]:
     return True, []
 
 
-def _starts_with_vfs() -> bool:
-    """Podman 3 takes overlay where fuse-overlayfs is installed, and from 4.6 it finds out by itself."""
+def _defaults_to_vfs() -> bool:
+    """Whether this version of Podman gives a user vfs by default.
+
+    Podman 3 takes overlay where fuse-overlayfs is installed, and from 4.6 it finds out by itself.
+    """
     return bool(re.search(r"version 4\.[0-5]\.", attempt(["podman", "--version"]).stdout))
 
 
@@ -80,7 +83,7 @@ def _storage_is_empty() -> bool:
     return all(not done.returncode and done.stdout.split() == CONTENTS[question] for question, done in answers.items())
 
 
-def _hold(journal: JournalFile, path: str) -> None:
+def _record(journal: JournalFile, path: str) -> None:
     if path not in journal.data["files"]:
         journal.data["files"][path] = [OWNER]
         journal.save()

@@ -21,7 +21,7 @@ ADDRESS_FILES = ("/etc/apt/sources.list", "/etc/apt/sources.list.d/*.list", "/et
 
 
 def is_secret(text: str | None) -> bool:
-    """For the text of a file. The journal is none, since JSON has no line that starts so."""
+    """Whether a file's text holds a password or a token. The journal's never does, as no line of JSON starts so."""
     return bool(text and (text.startswith(PRIVATE) or re.search(r"\nURIs: \S*//[^/\s]*@", f"\n{text[:4096]}")))
 
 
@@ -37,15 +37,18 @@ def without_passwords(text: str) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """For messages and logs. apt also names its lists after the address, with underscores."""
+    """Returns a message or a log without passwords, and without the paths of addresses that only root may read.
+
+    apt names its lists after the address, with underscores, so those names are cut too.
+    """
     text = without_passwords(text)
-    for host, path in _private_places():
+    for host, path in _private_addresses():
         text = text.replace(host + path, f"{host}/...").replace(host + path.replace("/", "_"), f"{host}_...")
     return text
 
 
 def public_address(address: str) -> str:
-    """What an image may say of where its packages came from."""
+    """The address that an image may name as its source: with no login, and only the host if the path is private."""
     address = without_passwords(address)
     return address if without_secrets(address) == address else host_of(address)
 
@@ -55,8 +58,8 @@ def host_of(address: str) -> str:
 
 
 @functools.cache
-def _private_places() -> list[tuple[str, str]]:
-    """The host and path of each address that only files closed to ordinary users hold, the longest first."""
+def _private_addresses() -> list[tuple[str, str]]:
+    """The host and path of each address that is only in files which ordinary users cannot read, the longest first."""
     found: dict[bool, set[str]] = {True: set(), False: set()}
     for path in (path for pattern in (*ADDRESS_FILES, "/etc/apt/mirrors/*") for path in glob.glob(pattern)):
         with contextlib.suppress(OSError):

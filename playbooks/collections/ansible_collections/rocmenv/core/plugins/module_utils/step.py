@@ -13,7 +13,7 @@ from typing import Any, TypedDict
 
 from .activity import Activity
 from .defaults import DEFAULTS
-from .edited_files import adopt_undigested
+from .edited_files import add_missing_digests
 from .journal import JournalError, JournalFile
 from .journal_types import RunArgument
 from .locks import StoreLock
@@ -21,9 +21,14 @@ from .secrets import without_secrets
 from .syslog import RedactingModule
 
 # Output is parsed, and nobody is there to answer a question.
-QUIET = {"LC_ALL": "C", "LANGUAGE": "C", "DEBIAN_FRONTEND": "noninteractive", "APT_LISTCHANGES_FRONTEND": "none"}
-# needrestart would otherwise restart other people's services.
-QUIET["NEEDRESTART_SUSPEND"] = "1"
+NONINTERACTIVE = {
+    "LC_ALL": "C",
+    "LANGUAGE": "C",
+    "DEBIAN_FRONTEND": "noninteractive",
+    "APT_LISTCHANGES_FRONTEND": "none",
+    # needrestart would otherwise restart other people's services.
+    "NEEDRESTART_SUSPEND": "1",
+}
 
 _transcript: list[str] = []
 
@@ -38,7 +43,10 @@ class StepResult(_StepResultOptional):
 
 
 class StepError(Exception):
-    """`refused` says that the step changed nothing. `unavailable` names a source that planning should avoid."""
+    """A step's failure, with a stable code.
+
+    `refused` says that the step changed nothing. `unavailable` names a source that planning should avoid.
+    """
 
     def __init__(self, code: str, message: str, hint: str = "", *, refused: bool = False, unavailable: str = ""):
         message, hint, unavailable = map(without_secrets, (message, hint, unavailable))
@@ -71,7 +79,7 @@ def run_step(
             StoreLock(run, "engine.lock").held() if uses_engine else contextlib.nullcontext(),
             JournalFile(run, read_only=module.check_mode, reads=reads_journal) as journal,
         ):
-            adopt_undigested(journal)
+            add_missing_digests(journal)
             result = apply(DEFAULTS.get(role, {}) | module.params["step"], journal, module.check_mode)
             result["notes"] = [*result.get("notes", ()), *journal.notes]
     except StepError as error:
@@ -84,12 +92,15 @@ def run_step(
 
 
 def attempt(command: Sequence[str], *, cwd: str | None = None, log: bool = True) -> subprocess.CompletedProcess[str]:
-    """Runs a program, with its stderr in its stdout."""
+    """Runs a program and returns its result, also if it fails. Its stderr is in its stdout.
+
+    Without `log`, the transcript gets its output only if it fails.
+    """
     activity, lines = Activity(), []
     with subprocess.Popen(
         command,
         cwd=cwd,
-        env={**os.environ, **QUIET},
+        env={**os.environ, **NONINTERACTIVE},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -105,6 +116,7 @@ def attempt(command: Sequence[str], *, cwd: str | None = None, log: bool = True)
 
 
 def run(command: Sequence[str], *, log: bool = True) -> str:
+    """Runs a program and returns its output. Raises StepError if it fails."""
     done = attempt(command, log=log)
     if done.returncode:
         last_line = done.stdout.strip().rpartition("\n")[2]
@@ -112,15 +124,21 @@ def run(command: Sequence[str], *, log: bool = True) -> str:
     return done.stdout
 
 
-def directory_in(journal: JournalFile, folder: str, directory: str) -> str:
-    """The name comes from a record, which must not be able to point a deletion anywhere else."""
+def store_subdirectory(journal: JournalFile, folder: str, directory: str) -> str:
+    """The path of a directory in one of the store's folders.
+
+    The name comes from a record, which must not be able to point a deletion anywhere else.
+    """
     if "/" in directory or directory.startswith(".") or not directory:
         raise StepError("foreign-file", f"{directory!r} is no name for a directory in {folder}", refused=True)
     return os.path.join(journal.store, folder, directory)
 
 
-def require_ours(path: str, journal: JournalFile) -> None:
-    """The path comes from a record, which must not be able to point a deletion anywhere else."""
+def require_in_store(path: str, journal: JournalFile) -> None:
+    """Refuses a path outside the store's workloads/ and venvs/.
+
+    The path comes from a record, which must not be able to point a deletion anywhere else.
+    """
     folder, _, rest = os.path.relpath(path, journal.store).partition("/")
     if folder not in ("workloads", "venvs") or not rest:
         raise StepError("foreign-file", f"refusing to change {path}, which is not rocmenv's", refused=True)

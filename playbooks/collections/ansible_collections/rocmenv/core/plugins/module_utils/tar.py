@@ -16,12 +16,12 @@ Writer = Callable[[tarfile.TarInfo, IO[bytes], str], bool]
 
 
 def safe_mode(member: tarfile.TarInfo) -> int:
-    """No setuid or setgid, and nobody but the owner may write."""
+    """The member's mode without setuid or setgid, and such that nobody but the owner may write."""
     return member.mode & 0o755 | (0o700 if member.isdir() else 0)
 
 
 def unpack(stream: IO[bytes], top: str, *, under: str = "", write: Writer | None = None) -> None:
-    """Takes the members below `under`. Owners, devices and pipes are left out, and nothing may leave `top`."""
+    """Unpacks the members below `under` into `top`. Owners, devices and pipes are left out, and none may escape."""
     top = os.path.realpath(top)
     for member, content in _members(stream):
         if not member.name.startswith(under):
@@ -37,11 +37,11 @@ def unpack(stream: IO[bytes], top: str, *, under: str = "", write: Writer | None
         elif content and not (write and write(member, content, path)):
             with open(path, "xb") as file:
                 shutil.copyfileobj(content, file, CHUNK)
-            finish_file(member, path)
+            set_mode_and_time(member, path)
 
 
-def finish_file(member: tarfile.TarInfo, path: str) -> None:
-    """Python takes a compiled module for stale if its source has another time."""
+def set_mode_and_time(member: tarfile.TarInfo, path: str) -> None:
+    """Gives an unpacked file its mode and its time. Python takes a .pyc for stale if its source has another time."""
     os.chmod(path, safe_mode(member))
     os.utime(path, (member.mtime, member.mtime))
 
@@ -56,6 +56,7 @@ def _members(stream: IO[bytes]) -> Iterator[tuple[tarfile.TarInfo, IO[bytes] | N
 
 
 def _inside(top: str, name: str) -> str:
+    """Returns a member's path, whose directory it makes. Refuses one that leaves `top` or passes through a link."""
     path = os.path.normpath(os.path.join(top, name))
     if not f"{path}/".startswith(f"{top}/") or os.path.realpath(path) != path:
         raise StepError("bad-archive", f"the archive holds {name!r}, which leads out of its directory or over a link")

@@ -21,7 +21,7 @@ NETWORK_TROUBLE = "Failed to (fetch|download|extract)|error sending request|not 
 
 
 def install_wheels(venv: str, step: dict[str, Any]) -> None:
-    """`step` is the input of the role install_wheels. A new environment that fails is deleted."""
+    """Installs the wheels that an install_wheels step names. A new virtual environment that fails is deleted."""
     link = os.path.join(venv, step["link"])
     # The link is made last, so a directory without it is what an interruption left.
     is_new = not (os.path.exists(link) and os.path.exists(f"{venv}/bin/python"))
@@ -46,7 +46,7 @@ def install_wheels(venv: str, step: dict[str, Any]) -> None:
 
 
 def run_installer(step: dict[str, Any], plan: dict[str, Any]) -> list[str]:
-    """Returns what the user should be told."""
+    """Runs the workload installer, the same program that runs inside an image. Returns notes for the user."""
     plan = {**plan, "uv": [step["python"], "-I", "-m", "uv"]}
     with tempfile.TemporaryDirectory(prefix="rocmenv-") as directory:
         write_tree(directory, {**step["installer"], "plan.json": json.dumps(plan)})
@@ -61,6 +61,7 @@ def run_installer(step: dict[str, Any], plan: dict[str, Any]) -> list[str]:
 
 
 def _isolate() -> None:
+    """Drops the user's settings for uv and Python from this process, and makes uv trust the system's certificates."""
     for name in list(os.environ):
         if (name.startswith("UV_") and not name.startswith(KEPT_SETTINGS)) or name.startswith("PYTHON"):
             del os.environ[name]

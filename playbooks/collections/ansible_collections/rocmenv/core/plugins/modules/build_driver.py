@@ -29,14 +29,14 @@ author: The rocmenv project
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     if check_mode:
         return {"changed": True}
-    apt.ready_packages(journal, check_mode)
+    apt.wait_for_dpkg(journal, check_mode)
     module = step["module"]
     lacking = [kernel for kernel in step["kernels"] if ": installed" not in _status(module, "-k", kernel)]
     for kernel in lacking:
         if reason := _build(module, kernel):
             if step["take_back"]:
-                _take_back(journal, step["owner"])
-            outcome = ", so the driver was taken back" * step["take_back"]
+                _roll_back(journal, step["owner"])
+            outcome = ", so the driver was taken back" if step["take_back"] else ""
             message = f"{module} does not build for kernel {kernel}{outcome}: {reason}"
             raise StepError("dkms-build-failed", message, "use the kernel's own driver: --driver in-tree")
     return {"changed": bool(lacking)}
@@ -47,7 +47,7 @@ def _status(module: str, *arguments: str) -> str:
 
 
 def _build(module: str, kernel: str) -> str | None:
-    """Why it failed, if it did."""
+    """Builds and installs the module for one kernel. Returns why that failed, or None."""
     # dkms 2 separates name and version with a comma, and dkms 3 with a slash. Old drivers leave entries without source.
     versions = re.findall(rf"^{re.escape(module)}(?:/|, )([^,:\s]+)", _status(module), re.MULTILINE)
     version = next((each for each in reversed(versions) if os.path.isdir(f"/usr/src/{module}-{each}")), None)
@@ -56,12 +56,13 @@ def _build(module: str, kernel: str) -> str | None:
     done = attempt(["dkms", "install", "-m", module, "-v", version, "-k", kernel])
     if not done.returncode:
         return None
-    # The compiler's words go with the package, so they are copied into rocmenv's log.
+    # The build log is removed with the package, so its end is copied into rocmenv's log.
     attempt(["tail", "-n", "60", f"/var/lib/dkms/{module}/{version}/build/make.log"])
-    return apt.complaint(done.stdout)
+    return apt.error_summary(done.stdout)
 
 
-def _take_back(journal: JournalFile, owner: str) -> None:
+def _roll_back(journal: JournalFile, owner: str) -> None:
+    """Removes the packages and files that only this owner holds."""
     held = journal.data["packages"]
     ours = [name for name, package in held.items() if package["added"] and package["owners"] == [owner]]
     remove_packages(journal, removable(ours, (), journal, read_packages()), ())

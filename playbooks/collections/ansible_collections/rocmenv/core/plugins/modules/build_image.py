@@ -14,9 +14,9 @@ from typing import Any
 
 from ..module_utils.apt_settings import MOUNT, archive_address, machine_files
 from ..module_utils.base_image import provide_base, unreachable
-from ..module_utils.engine import CANNOT_MOUNT, Engine, reason_in
+from ..module_utils.engine import CANNOT_MOUNT, Engine, error_line
 from ..module_utils.filesystem import write_tree
-from ..module_utils.image_tree import unpack_if_copied
+from ..module_utils.image_tree import unpack_if_vfs
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, attempt, run_step
 
@@ -48,13 +48,13 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
         return {"changed": True}
     notes = engine.start(journal)
     if step["image"] in engine.own_images():
-        return {"changed": unpack_if_copied(engine, step, journal)}
+        return {"changed": unpack_if_vfs(engine, step, journal)}
     if twin := _already_built(engine, step):
         engine.call("tag", twin, step["image"])
         notes = [f"nothing had to be built: {twin} has the same contents"]
     else:
-        notes = engine.on_working_storage(lambda: _make_image(engine, step, journal), notes, journal)
-    unpack_if_copied(engine, step, journal)
+        notes = engine.with_vfs_fallback(lambda: _make_image(engine, step, journal), notes, journal)
+    unpack_if_vfs(engine, step, journal)
     return {"changed": True, "notes": notes}
 
 
@@ -65,7 +65,7 @@ def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> l
     try:
         with journal.unlocked():
             base, base_notes = provide_base(engine, step["base"], repository, scratch)
-            notes = _try_out(engine, step, base, scratch)
+            notes = _test_run(engine, step, base, scratch)
             _build(engine, step, base, container, scratch)
     finally:
         engine.clear_build(repository)
@@ -73,6 +73,7 @@ def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> l
 
 
 def _already_built(engine: Engine, step: dict[str, Any]) -> str | None:
+    """The name of an image of ours that was built from the same lock or recipe, if there is one."""
     pins = step["recipe"].get("pins")
     label = (
         f"rocmenv.contents={_contents(step, pins)}" if pins else f"rocmenv.recipe={step['labels']['rocmenv.recipe']}"
@@ -81,14 +82,14 @@ def _already_built(engine: Engine, step: dict[str, Any]) -> str | None:
 
 
 def _contents(step: dict[str, Any], pins: str) -> str:
-    """Equal for a lock and for the image that it was taken from."""
+    """A hash of what an image holds, which is equal for a lock and for the image that it was taken from."""
     workloads = step["recipe"].get("workloads.json", "")
     return hashlib.sha256(f"{step['labels']['rocmenv.targets']}\n{pins.strip()}{workloads}".encode()).hexdigest()
 
 
-def _try_out(engine: Engine, step: dict[str, Any], base: str, scratch: str) -> list[str]:
+def _test_run(engine: Engine, step: dict[str, Any], base: str, scratch: str) -> list[str]:
     try:
-        return engine.try_out(base, scratch)
+        return engine.test_run(base, scratch)
     except StepError as error:
         # The trial with the other runtime starts from the same base.
         if not step["runtime_unavailable_as"] or CANNOT_MOUNT in str(error):
@@ -121,7 +122,7 @@ def _build(engine: Engine, step: dict[str, Any], base: str, container: str, scra
 
 def _explain(step: dict[str, Any], output: str) -> StepError:
     said = re.search(r"^rocmenv-failed (\S+) (.*)", output, re.M)
-    code, reason = said.groups() if said else ("build-failed", reason_in(output))
+    code, reason = said.groups() if said else ("build-failed", error_line(output))
     if re.search("no space left on device|enough free space", output, re.I):
         return StepError("disk-full", "the disk filled up while the image was built", "rocmenv prune", refused=True)
     if code == "archive-unreachable":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils.config_files import differing, put_files
+from ..module_utils.config_files import differing_files, put_files
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run_step
 
@@ -23,7 +23,7 @@ author: The rocmenv project
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
-    changed = bool(differing(step["files"]))
+    changed = bool(differing_files(step["files"]))
     if not check_mode:
         put_files(journal, step["owner"], step["files"])
     return {"changed": changed}

@@ -38,12 +38,15 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
         remove_file(path)
     else:
         write_atomically(path, json.dumps(record, indent=1) + "\n")
-    _settle_default(os.path.join(journal.store, "default"), directory, name)
+    _update_default(os.path.join(journal.store, "default"), directory, name)
     return {"changed": True}
 
 
-def _settle_default(path: str, directory: str, changed_name: str) -> None:
-    """A default that names another store's environment stays. A removed one gives way only to a sole survivor."""
+def _update_default(path: str, directory: str, changed_name: str) -> None:
+    """Updates the store's default after an environment's record was written or removed.
+
+    A default that names another store's environment stays. A removed one is replaced only if just one other is left.
+    """
     names = [entry.removesuffix(".json") for entry in os.listdir(directory) if entry.endswith(".json")]
     default = (read_text(path) or "").strip()
     if default and (default != changed_name or default in names):

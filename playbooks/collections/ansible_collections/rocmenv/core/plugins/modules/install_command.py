@@ -79,7 +79,7 @@ def _build(draft: str, step: dict[str, Any]) -> None:
 
 
 def _move_program(source: str, destination: str, home: str) -> None:
-    """A script's first lines name the controller's Python."""
+    """Moves a program, and points a script at the new Python, since its first lines name the controller's."""
     os.rename(source, destination)
     with open(destination, "r+b") as file:
         if file.read(2) == b"#!":

@@ -11,10 +11,10 @@ import shutil
 from typing import Any
 
 from ..module_utils import apt
-from ..module_utils.alternatives import steady_alternatives
-from ..module_utils.apt_lock import attempt_in_turn
+from ..module_utils.alternatives import preserved_alternatives
+from ..module_utils.apt_lock import attempt_when_unlocked
 from ..module_utils.bundle import payload
-from ..module_utils.config_files import differing, put_files
+from ..module_utils.config_files import differing_files, put_files
 from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
 from ..module_utils.filesystem import delete_tree, read_text, remove_file, write_atomically
 from ..module_utils.journal import JournalFile
@@ -54,7 +54,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     try:
         with payload(step["bundle"]) as source:
             unpack(source, directory, under="packages/")
-        apt.use_only(sorted(glob.glob(os.path.join(glob.escape(directory), "*.deb"))))
+        apt.use_only_files(sorted(glob.glob(os.path.join(glob.escape(directory), "*.deb"))))
         return _converge(step, journal, check_mode)
     finally:
         delete_tree(directory)
@@ -62,13 +62,13 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
 
 def _converge(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     package_set = step["package_set"]
-    packages = apt.ready_packages(journal, check_mode)
+    packages = apt.wait_for_dpkg(journal, check_mode)
     wanted = [
         package
         for package in package_set["packages"]
         if _name(package) in package_set["upgrade"] or not _present(_name(package), packages)
     ]
-    changed_files = differing(package_set["files"])
+    changed_files = differing_files(package_set["files"])
     if check_mode:
         return {"changed": bool(wanted or changed_files)}
 
@@ -78,7 +78,7 @@ def _converge(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> S
         put_files(journal, step["owner"], package_set["files"])
         transaction = _prepare(step, journal, wanted, sources_changed=bool(changed_files)) if wanted else None
         if transaction:
-            _require_brought(step["must_bring"] or [], transaction)
+            _require_prebuilt_modules(step["must_bring"] or [], transaction)
             _install(step, journal, wanted, transaction, packages)
     except StepError:
         # What could not be taken back stays on record, for the next run to finish or for a rollback.
@@ -94,6 +94,7 @@ def _converge(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> S
 def _prepare(
     step: dict[str, Any], journal: JournalFile, wanted: list[str], *, sources_changed: bool
 ) -> apt.Transaction:
+    """Updates apt's lists if need be, and returns the simulated transaction."""
     failures = {}
     if not step["bundle"] and (sources_changed or journal.data.get("lists_refreshed_by") != journal.run_id):
         failures = apt.refresh_lists()
@@ -126,12 +127,12 @@ def _install(
     try:
         _check_space(report)
         changes = _record_intent(step, journal, transaction, before)
-        with steady_alternatives(journal):
+        with preserved_alternatives(journal):
             try:
                 apt.commit(journal, wanted)
-                _require_built(step["must_build"], transaction)
+                _require_dkms_modules(step["must_build"], transaction)
             except StepError:
-                _take_back(journal, changes)
+                _roll_back(journal, changes)
                 raise
     finally:
         for path in set(glob.glob(os.path.join(archives, "*.deb"))) - cached:
@@ -139,16 +140,16 @@ def _install(
 
 
 def _download(wanted: list[str]) -> str:
-    """Everything is fetched before dpkg starts, so that a dying mirror leaves nothing half-installed."""
-    done = attempt_in_turn([*apt.fetching_apt_get(), "--download-only", "install", *wanted])
+    """Downloads the packages and returns apt's output. Done before dpkg starts, so that a failure installs nothing."""
+    done = attempt_when_unlocked([*apt.apt_get_with_timeout(), "--download-only", "install", *wanted])
     if not done.returncode:
         return done.stdout
     if re.search("enough free space|No space left", done.stdout):
-        raise StepError("disk-full", apt.complaint(done.stdout), "free some space, then try again", refused=True)
+        raise StepError("disk-full", apt.error_summary(done.stdout), "free some space, then try again", refused=True)
     failed = re.search(r"^Err:\d+ (\S+) .*\n(.*)", done.stdout, re.MULTILINE)
     if failed:
         raise _unreachable(failed[1], failed[2].strip())
-    raise StepError("download-failed", apt.complaint(done.stdout), NETWORK_HINT, refused=True)
+    raise StepError("download-failed", apt.error_summary(done.stdout), NETWORK_HINT, refused=True)
 
 
 def _check_space(report: str) -> None:
@@ -164,6 +165,7 @@ def _check_space(report: str) -> None:
 def _record_intent(
     step: dict[str, Any], journal: JournalFile, transaction: apt.Transaction, before: dict[str, DpkgPackage]
 ) -> dict[str, PackageChange]:
+    """Notes in the journal what the transaction will change, and keeps the packages that it replaces if asked to."""
     requested = set(map(_name, step["package_set"]["packages"]))
     changes: dict[str, PackageChange] = {}
     for name in (*transaction.install, *transaction.remove):
@@ -195,8 +197,11 @@ def _new_kernels(transaction: apt.Transaction) -> list[str]:
     return [image[1] for image in images if image]
 
 
-def _require_brought(patterns: list[str], transaction: apt.Transaction) -> None:
-    """A module's metapackage can lag behind its kernel's, or end with an older one."""
+def _require_prebuilt_modules(patterns: list[str], transaction: apt.Transaction) -> None:
+    """Refuses a new kernel that would lack one of these prebuilt modules.
+
+    A module's metapackage can lag behind its kernel's, or end with an older one.
+    """
     for release, pattern in itertools.product(_new_kernels(transaction), patterns):
         wanted = pattern.replace("{kernel}", release)
         if not fnmatch.filter([*transaction.install, *_names_present(read_packages())], wanted):
@@ -205,15 +210,19 @@ def _require_brought(patterns: list[str], transaction: apt.Transaction) -> None:
             raise StepError("kernel-blocked", message, hint, refused=True)
 
 
-def _require_built(modules: list[str], transaction: apt.Transaction) -> None:
-    """Some versions of dkms let a kernel install although a module failed to build for it."""
+def _require_dkms_modules(modules: list[str], transaction: apt.Transaction) -> None:
+    """Fails unless these DKMS modules were built for each new kernel.
+
+    Some versions of dkms let a kernel install although a module failed to build for it.
+    """
     for release, module in itertools.product(_new_kernels(transaction), modules):
         if "installed" not in attempt(["dkms", "status", "-m", module, "-k", release]).stdout:
             message = f"the DKMS module {module} does not build for kernel {release}, which was taken back"
             raise StepError("dkms-build-failed", message, f"update {module} first, or add --keep-kernel")
 
 
-def _take_back(journal: JournalFile, changes: dict[str, PackageChange]) -> None:
+def _roll_back(journal: JournalFile, changes: dict[str, PackageChange]) -> None:
+    """Removes the packages that a failed transaction added, and restores those that it replaced."""
     added = [name for name, change in changes.items() if change["before"] is None]
     restore = [kept for change in changes.values() if (kept := change["kept"])]
     packages = read_packages()
@@ -228,17 +237,20 @@ def _take_back(journal: JournalFile, changes: dict[str, PackageChange]) -> None:
 
 
 def _claim(step: dict[str, Any], journal: JournalFile) -> bool:
-    """Shares with the owner whatever it needs of the packages that we hold, and shields its own from autoremove."""
+    """Makes the owner share the held packages that it needs, and marks those it asked for as manually installed.
+
+    Returns whether any mark changed.
+    """
     held = journal.data["packages"]
     requested = {*map(_name, step["package_set"]["packages"]), *step["protect"]}
-    unshielded = requested & apt.automatic_packages()
-    for name in unshielded:
+    automatic = requested & apt.automatic_packages()
+    for name in automatic:
         held.setdefault(name, {"added": False, "owners": [], "automatic": False})["automatic"] = False
     for name in with_dependencies(requested, read_packages()) & held.keys():
         held[name]["owners"] = sorted({step["owner"], *held[name]["owners"]})
     journal.save()
-    apt.mark("manual", unshielded)
-    return bool(unshielded)
+    apt.mark("manual", automatic)
+    return bool(automatic)
 
 
 def _restore_files(earlier: dict[str, str | None]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepResult, directory_in, run_step
+from ..module_utils.step import StepResult, run_step, store_subdirectory
 from ..module_utils.venvs import install_wheels
 
 DOCUMENTATION = r"""
@@ -22,7 +22,7 @@ author: The rocmenv project
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
-    venv = directory_in(journal, "venvs", step["directory"])
+    venv = store_subdirectory(journal, "venvs", step["directory"])
     if not check_mode:
         install_wheels(venv, step)
     return {"changed": True}

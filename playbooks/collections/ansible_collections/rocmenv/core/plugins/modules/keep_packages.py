@@ -25,7 +25,9 @@ author: The rocmenv project
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     packages = read_packages()
     present = [name for name in step["names"] if name in packages and packages[name].present]
-    for name in () if check_mode else present:
+    if check_mode:
+        return {"changed": bool(present)}
+    for name in present:
         version = packages[name].version
         kept = keep_package(name, packages[name], os.path.join(journal.store, "kept"))
         if kept is None:

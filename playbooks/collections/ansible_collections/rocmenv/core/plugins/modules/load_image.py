@@ -8,8 +8,8 @@ import shutil
 from typing import Any
 
 from ..module_utils.bundle import CHUNK, payload
-from ..module_utils.engine import Engine, reason_in
-from ..module_utils.image_tree import unpack_if_copied
+from ..module_utils.engine import Engine, error_line
+from ..module_utils.image_tree import unpack_if_vfs
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepError, StepResult, attempt, run_step
 
@@ -32,9 +32,9 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     engine = Engine(step, journal.store)
     notes = engine.start(journal)
     if step["image"] in engine.own_images():
-        return {"changed": unpack_if_copied(engine, step, journal)}
-    notes = engine.on_working_storage(lambda: _make_image(engine, step, journal), notes, journal)
-    unpack_if_copied(engine, step, journal)
+        return {"changed": unpack_if_vfs(engine, step, journal)}
+    notes = engine.with_vfs_fallback(lambda: _make_image(engine, step, journal), notes, journal)
+    unpack_if_vfs(engine, step, journal)
     return {"changed": True, "notes": notes}
 
 
@@ -45,7 +45,7 @@ def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> l
     try:
         with journal.unlocked():
             _load(engine, step, scratch)
-        return _try_out(engine, step["image"], scratch)
+        return _test_run(engine, step["image"], scratch)
     finally:
         engine.clear_build(repository)
 
@@ -58,14 +58,14 @@ def _load(engine: Engine, step: dict[str, Any], scratch: str) -> None:
     loaded = re.search(r"^Loaded image.*\b([0-9a-f]{64})$", done.stdout, re.M)
     if done.returncode or not loaded:
         raise StepError(
-            "load-failed", f"{engine.name} cannot load the image: {reason_in(done.stdout)}", "rocmenv prune"
+            "load-failed", f"{engine.name} cannot load the image: {error_line(done.stdout)}", "rocmenv prune"
         )
     engine.call("tag", f"sha256:{loaded[1]}", step["image"])
 
 
-def _try_out(engine: Engine, image: str, scratch: str) -> list[str]:
+def _test_run(engine: Engine, image: str, scratch: str) -> list[str]:
     try:
-        return engine.try_out(image, scratch)
+        return engine.test_run(image, scratch)
     except StepError:
         engine.succeeds("rmi", image)
         raise

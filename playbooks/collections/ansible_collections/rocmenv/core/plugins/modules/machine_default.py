@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from ..module_utils.alternatives import read_selections
-from ..module_utils.config_files import differing, put_files
+from ..module_utils.config_files import differing_files, put_files
 from ..module_utils.filesystem import write_atomically
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, attempt, run, run_step
@@ -29,12 +29,12 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     wanted = _choices_under(step["prefix"], selections) if step["prefix"] else {}
     earlier = journal.data.setdefault("earlier_alternatives", {})
     to_set = {name: path for name, path in wanted.items() if selections[name] != ["manual", path]}
-    to_give_back = sorted(earlier.keys() - wanted.keys())
-    changed = bool(differing(step["files"] | default) or to_set or to_give_back)
+    to_restore = sorted(earlier.keys() - wanted.keys())
+    changed = bool(differing_files(step["files"] | default) or to_set or to_restore)
     if check_mode:
         return {"changed": changed}
 
-    # Installs hold an alternative still in the same way, and would otherwise let go of one that is now chosen.
+    # Installs freeze alternatives in manual mode too, and the next one would set a frozen one back to automatic.
     frozen = journal.data.setdefault("frozen_alternatives", [])
     for name in wanted:
         earlier.setdefault(name, ["frozen", selections[name][1]] if name in frozen else selections[name])
@@ -42,18 +42,18 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     put_files(journal, step["owner"], step["files"])
     for name, path in to_set.items():
         run(["update-alternatives", "--set", name, path])
-    for name in to_give_back:
-        _give_back(name, *earlier.pop(name), frozen=frozen)
+    for name in to_restore:
+        _restore(name, *earlier.pop(name), frozen=frozen)
     journal.save()
     for path, text in default.items():
         write_atomically(path, text)
     notes = [f"pointed AMD's alternatives at {step['prefix']}: {', '.join(to_set)}"] if to_set else []
-    notes += [f"gave these alternatives their earlier values: {', '.join(to_give_back)}"] if to_give_back else []
+    notes += [f"gave these alternatives their earlier values: {', '.join(to_restore)}"] if to_restore else []
     return {"changed": changed, "notes": notes}
 
 
-def _give_back(name: str, mode: str, path: str, *, frozen: list[str]) -> None:
-    """The earlier choice may have been uninstalled since, and the whole alternative with it."""
+def _restore(name: str, mode: str, path: str, *, frozen: list[str]) -> None:
+    """Restores an alternative, or makes it automatic if its earlier choice has been uninstalled since."""
     if mode == "auto" or attempt(["update-alternatives", "--set", name, path]).returncode:
         attempt(["update-alternatives", "--auto", name])
     elif mode == "frozen":

@@ -12,7 +12,7 @@ from typing import Any
 from ..module_utils.config_files import hide_earlier_texts
 from ..module_utils.filesystem import read_text, write_atomically
 from ..module_utils.journal import COPY, JournalFile
-from ..module_utils.journal_recovery import adopt_traces, latest_runs, read_remains
+from ..module_utils.journal_recovery import latest_runs, read_damaged, recover_from_machine
 from ..module_utils.secrets import PLAIN
 from ..module_utils.step import StepError, StepResult, run_step
 
@@ -42,12 +42,12 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     path = os.path.join(journal.store, step["path"])
     if check_mode:
         return {"changed": True}
-    mend = {"directory": _open_directory, "journal": _journal, "record": _record, "default": _default}[step["part"]]
+    mend = {"directory": _directory, "journal": _journal, "record": _record, "default": _default}[step["part"]]
     return {"changed": True, "notes": mend(step, journal, path)}
 
 
-def _open_directory(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
-    """The journal in it comes into everybody's sight."""
+def _directory(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
+    """Lets everybody read a directory of the store, after hiding any secrets in the journal that is in it."""
     journal.reload()
     if hide_earlier_texts(journal, _may_hold_secret):
         journal.save()
@@ -57,8 +57,8 @@ def _open_directory(step: dict[str, Any], journal: JournalFile, path: str) -> li
 
 def _journal(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     copy = os.path.join(journal.store, COPY)
-    remains = [read_remains(copy)] + ([] if step["has_copy"] else [read_remains(path, step["bad_runs"] or ())])
-    data, is_whole = max(reversed(remains), key=lambda each: (each[1], len(each[0]["packages"]), len(each[0]["runs"])))
+    versions = [read_damaged(copy)] + ([] if step["has_copy"] else [read_damaged(path, step["bad_runs"] or ())])
+    data, is_whole = max(reversed(versions), key=lambda each: (each[1], len(each[0]["packages"]), len(each[0]["runs"])))
     notes = []
     runs = latest_runs(data["runs"])
     if left_out := len(data["runs"]) - len(runs) + len(step["bad_runs"] or ()):
@@ -68,9 +68,9 @@ def _journal(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]
         notes.append(
             f"the history is restored only as far as its first {len(runs)} runs" if runs else "the history is lost"
         )
-        if step["needs"] is not None and (unknown := adopt_traces(journal.data, step["needs"])):
+        if step["needs"] is not None and (unknown := recover_from_machine(journal.data, step["needs"])):
             notes.append(f"nothing tells who installed {', '.join(unknown)}, so rocmenv will never remove them")
-    # It may have been closed to ordinary users for their sake.
+    # The file may have been made unreadable because it holds secrets, and it is saved readable.
     hide_earlier_texts(journal, _may_hold_secret)
     notes += _keep(journal, path)
     journal.save(mode=0o644)
@@ -79,7 +79,7 @@ def _journal(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]
 
 def _record(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     name = os.path.basename(path).removesuffix(".json")
-    if _was_only_closed(path):
+    if _mend_mode(path):
         return []
     journal.reload()
     changes = (run["records"][name] for run in reversed(journal.data["runs"]) if name in run.get("records", ()))
@@ -93,7 +93,7 @@ def _record(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
 
 
 def _default(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
-    if _was_only_closed(path):
+    if _mend_mode(path):
         return []
     notes = _keep(journal, path)
     directory = os.path.join(journal.store, "environments")
@@ -105,8 +105,11 @@ def _default(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]
     return [*notes, "choose a default again with: rocmenv use ENV --global, or --system for everybody"]
 
 
-def _was_only_closed(path: str) -> bool:
-    """Opens a file that only its owner could read. If it is damaged too, the doctor says so next."""
+def _mend_mode(path: str) -> bool:
+    """Lets everybody read a file that only its owner could, and returns whether that seems to be its only fault.
+
+    If it is damaged too, the doctor says so next.
+    """
     with contextlib.suppress(OSError):
         if (
             os.path.isfile(path)
@@ -120,7 +123,10 @@ def _was_only_closed(path: str) -> bool:
 
 
 def _keep(journal: JournalFile, path: str) -> list[str]:
-    """The file stays in its place until its successor replaces it, so that an interruption loses nothing."""
+    """Copies a damaged file to damaged/, and returns a note.
+
+    A readable one stays in its place until its successor replaces it, so that an interruption loses nothing.
+    """
     if not os.path.lexists(path):
         return []
     kept = os.path.join(journal.store, "damaged", f"{journal.run_id[:8]}-{os.path.basename(path)}")

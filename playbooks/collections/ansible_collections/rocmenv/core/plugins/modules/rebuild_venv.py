@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepError, StepResult, require_ours, run_step
+from ..module_utils.step import StepError, StepResult, require_in_store, run_step
 from ..module_utils.venvs import install_wheels, run_installer
 
 DOCUMENTATION = r"""
@@ -26,7 +26,7 @@ author: The rocmenv project
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     plan, venv = step["plan"], step["plan"]["venv"]
     for path in filter(None, (plan["root"], venv, step["predecessor"])):
-        require_ours(path, journal)
+        require_in_store(path, journal)
     if check_mode:
         return {"changed": True}
     aside = _set_aside(venv)
@@ -50,7 +50,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
 
 
 def _set_aside(venv: str) -> str | None:
-    """Returns where the earlier environment now is, if there is one."""
+    """Moves the earlier virtual environment out of the way, and returns where it is, if there is one."""
     directory, name = os.path.split(venv)
     aside, installers_copy = (os.path.join(directory, f".{name}.{ending}") for ending in ("rebuilding", "before"))
     # The oldest that an interrupted run has left is the whole one.
@@ -63,7 +63,10 @@ def _set_aside(venv: str) -> str | None:
 
 
 def _install_rocm(venv: str, step: dict[str, Any]) -> None:
-    """ROCm's wheels come from their own index alone, and the others from the user's, so the variables are put back."""
+    """Installs ROCm's wheels, and then restores the environment variables.
+
+    ROCm's wheels come from their own index alone, but the workloads' come from the user's.
+    """
     variables = dict(os.environ)
     try:
         install_wheels(venv, {**step["wheels"], "python": step["python"]})

@@ -30,7 +30,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     wait_for_locks()
     packages = read_packages()
     if not any(packages[name].unfinished for name in step["driver"] if name in packages):
-        packages = apt.ready_packages(journal, check_mode)
+        packages = apt.wait_for_dpkg(journal, check_mode)
     staying = spared(step["remove"], (), journal, packages)
     going = {name for name in step["remove"] if name in packages and packages[name].present and name not in staying}
     for name in step["driver"]:

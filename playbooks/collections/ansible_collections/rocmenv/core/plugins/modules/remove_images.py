@@ -8,12 +8,12 @@ import os
 import re
 from typing import Any
 
-from ..module_utils.engine import Engine, reason_in
+from ..module_utils.engine import Engine, error_line
 from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.podman import keep_remedies
-from ..module_utils.podman_storage import withdraw_setting
-from ..module_utils.step import StepError, StepResult, attempt, directory_in, run_step
+from ..module_utils.podman import save_workarounds
+from ..module_utils.podman_storage import remove_setting
+from ..module_utils.step import StepError, StepResult, attempt, run_step, store_subdirectory
 
 DOCUMENTATION = r"""
 module: remove_images
@@ -36,22 +36,22 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     going = [name for name in own if name in step["images"] and "/base:" not in name]
     # Pruning finds a tree by its image, so the two stay together, and the tree goes first.
     tree_of = dict(zip(step["images"], step["trees"], strict=False))
-    entered = {tree for image, tree in tree_of.items() if image in going and _is_entered(tree, journal)}
-    changed = _remove_trees([name for name in step["trees"] if name not in entered], journal)
-    staying = [image for image in going if tree_of.get(image) in entered or not _remove_unless_in_use(engine, image)]
+    mounted = {tree for image, tree in tree_of.items() if image in going and _is_mounted(tree, journal)}
+    changed = _remove_trees([name for name in step["trees"] if name not in mounted], journal)
+    staying = [image for image in going if tree_of.get(image) in mounted or not _remove_unless_in_use(engine, image)]
     bases = [name for name in own if "/base:" in name and engine.drop_base(name)]
     changed |= going != staying or bool(bases)
     notes = [f"{image} is still in use, so it stays; when its programs have ended: rocmenv prune" for image in staying]
     if engine.name == "podman" and not (engine.installed and engine.own_images()):
-        keep_remedies(journal.store, [])
-        withdrawn, setting_notes = withdraw_setting(journal)
+        save_workarounds(journal.store, [])
+        withdrawn, setting_notes = remove_setting(journal)
         changed |= withdrawn
         notes += setting_notes
     return {"changed": changed, "notes": notes}
 
 
 def _own_images(engine: Engine, repository: str) -> list[str]:
-    """The repository's images, once no container of an unfinished build holds any."""
+    """Clears away an unfinished build, whose container would hold an image, and returns the repository's images."""
     if not engine.installed:
         return []
     engine.describe()
@@ -59,9 +59,9 @@ def _own_images(engine: Engine, repository: str) -> list[str]:
     return [name for name in engine.own_images() if name.startswith(f"{repository}/")]
 
 
-def _is_entered(tree: str, journal: JournalFile) -> bool:
+def _is_mounted(tree: str, journal: JournalFile) -> bool:
     """Whether the store has a tree of this name, and some process has a part of it mounted."""
-    if not os.path.isdir(directory_in(journal, "trees", tree)):
+    if not os.path.isdir(store_subdirectory(journal, "trees", tree)):
         return False
     for path in glob.glob("/proc/[0-9]*/mountinfo"):
         with contextlib.suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
@@ -71,7 +71,7 @@ def _is_entered(tree: str, journal: JournalFile) -> bool:
 
 
 def _remove_trees(names: list[str], journal: JournalFile) -> bool:
-    trees = [tree for name in names if os.path.isdir(tree := directory_in(journal, "trees", name))]
+    trees = [tree for name in names if os.path.isdir(tree := store_subdirectory(journal, "trees", name))]
     aside = os.path.join(journal.store, "trees", ".going")
     for tree in trees:
         # Moved aside first, so that half a tree never passes for a whole one.
@@ -84,7 +84,7 @@ def _remove_trees(names: list[str], journal: JournalFile) -> bool:
 def _remove_unless_in_use(engine: Engine, image: str) -> bool:
     done = attempt([*engine.command, "rmi", image])
     if done.returncode and not re.search("in use by a container|is using its|being used by", done.stdout):
-        raise StepError("remove-failed", f"{image} cannot be removed: {reason_in(done.stdout)}", "rocmenv prune")
+        raise StepError("remove-failed", f"{image} cannot be removed: {error_line(done.stdout)}", "rocmenv prune")
     return not done.returncode
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils import apt
-from ..module_utils.alternatives import steady_alternatives
+from ..module_utils.alternatives import preserved_alternatives
 from ..module_utils.config_files import release_files
 from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
 from ..module_utils.journal import JournalFile
@@ -36,7 +36,7 @@ author: The rocmenv project
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     owner, held = step["owner"], journal.data["packages"]
     owners, keep = [owner, *(step["other_owners"] or ())], step["keep"] or []
-    packages = apt.ready_packages(journal, check_mode)
+    packages = apt.wait_for_dpkg(journal, check_mode)
     _require_versions(step["versions"] or {}, packages)
     # An earlier step of this run may have given a package to a second owner since the plan was made.
     listed = [name for name in step["remove"] if set(owners_of(journal, name)) <= set(owners)]
@@ -49,18 +49,22 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
         journal.run["packages"].setdefault(name, {"before": packages[name].version, "after": None, "owner": owner})
     if not all(item.endswith(".deb") for item in step["restore"]):
         apt.refresh_lists()
-    with steady_alternatives(journal):
+    with preserved_alternatives(journal):
         remove_packages(journal, going, step["restore"])
     notes = describe_spared(staying) + purge_configuration(journal, listed)
     disown(journal, owners, list(held) if step["release"] else [*listed, *keep], keep=keep)
-    for each in owners if step["release"] else ():
-        release_files(journal, each)
+    if step["release"]:
+        for each in owners:
+            release_files(journal, each)
     notes += _orphans(going, staying, packages, journal)
     return {"changed": bool(going or step["restore"]), "notes": notes}
 
 
 def _require_versions(versions: dict[str, str], packages: dict[str, DpkgPackage]) -> None:
-    """An upgrade may have run between the plan and now, above all one whose lock we waited for."""
+    """Refuses if a package has another version than the plan was made for.
+
+    An upgrade may have run since, above all one whose lock we waited for.
+    """
     for name, version in versions.items():
         if name in packages and packages[name].present and packages[name].version != version:
             message = f"{name} was updated to {packages[name].version} after the plan was made"
@@ -70,7 +74,7 @@ def _require_versions(versions: dict[str, str], packages: dict[str, DpkgPackage]
 def _orphans(
     going: set[str], staying: dict[str, str], before: dict[str, DpkgPackage], journal: JournalFile
 ) -> list[str]:
-    """An update of our packages may have brought others, which are not ours to remove."""
+    """A note on the packages that the removal leaves unused. An update of ours brought them, so they are not ours."""
     wanted = in_use(read_packages(), apt.automatic_packages())
     unused = with_dependencies(going, before) - going - wanted - staying.keys() - journal.data["packages"].keys()
     message = f"kept {', '.join(sorted(unused))}: not installed by rocmenv, and now unused; see: apt-get -s autoremove"

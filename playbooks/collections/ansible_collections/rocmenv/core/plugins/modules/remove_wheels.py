@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepResult, directory_in, run_step
+from ..module_utils.step import StepResult, run_step, store_subdirectory
 
 DOCUMENTATION = r"""
 module: remove_wheels
@@ -21,7 +21,7 @@ author: The rocmenv project
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
-    venv = directory_in(journal, "venvs", step["directory"])
+    venv = store_subdirectory(journal, "venvs", step["directory"])
     changed = os.path.lexists(venv)
     if not check_mode:
         # A killed workload installer or rebuild leaves these, and its next run would take them for the new one's.

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepError, StepResult, require_ours, run_step
+from ..module_utils.step import StepError, StepResult, require_in_store, run_step
 from ..module_utils.venvs import run_installer
 
 DOCUMENTATION = r"""
@@ -24,7 +24,7 @@ author: The rocmenv project
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     plan = step["plan"]
     for path in (plan["root"], plan["venv"]):
-        require_ours(path, journal)
+        require_in_store(path, journal)
     if check_mode:
         return {"changed": True}
     try:

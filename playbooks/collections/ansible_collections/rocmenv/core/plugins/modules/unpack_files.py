@@ -10,8 +10,8 @@ from typing import IO, Any
 from ..module_utils.bundle import payload
 from ..module_utils.filesystem import delete_tree
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepError, StepResult, directory_in, run_step
-from ..module_utils.tar import finish_file, unpack
+from ..module_utils.step import StepError, StepResult, run_step, store_subdirectory
+from ..module_utils.tar import set_mode_and_time, unpack
 
 DOCUMENTATION = r"""
 module: unpack_files
@@ -43,7 +43,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
         data = content.read()
         with open(path, "xb") as file:
             file.write(data if b"\0" in data else os.fsencode(moved(os.fsdecode(data))))
-        finish_file(member, path)
+        set_mode_and_time(member, path)
         return True
 
     os.umask(0o022)
@@ -70,9 +70,9 @@ def _links(top: str) -> list[str]:
 
 
 def _put_in_place(draft: str, path: str, journal: JournalFile) -> None:
-    """No record names the path yet, so anything there is what an interruption left."""
+    """Moves an unpacked directory to its path. No record names that yet, so only an interruption leaves one there."""
     folder, name = path.split("/")[-2:]
-    source, destination = os.path.join(draft, folder), directory_in(journal, folder, name)
+    source, destination = os.path.join(draft, folder), store_subdirectory(journal, folder, name)
     if os.path.islink(source) or not os.path.isdir(source):
         raise StepError("bad-bundle", f"the bundle lacks its {folder}", "write it again with rocmenv export")
     delete_tree(destination)

@@ -8,7 +8,7 @@ from typing import Any
 from ..module_utils.engine import Engine
 from ..module_utils.image_tree import unpack_image
 from ..module_utils.journal import JournalFile
-from ..module_utils.step import StepResult, directory_in, run_step
+from ..module_utils.step import StepResult, run_step, store_subdirectory
 
 DOCUMENTATION = r"""
 module: unpack_image
@@ -23,7 +23,7 @@ author: The rocmenv project
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
-    tree = directory_in(journal, "trees", step["tree"])
+    tree = store_subdirectory(journal, "trees", step["tree"])
     if check_mode or os.path.isdir(tree):
         return {"changed": not os.path.isdir(tree)}
     unpack_image(Engine(step, journal.store), step["image"], tree, journal)

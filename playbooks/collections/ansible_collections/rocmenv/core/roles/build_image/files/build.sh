@@ -121,12 +121,13 @@ offered() {
              /^Package: / { flush(); name = $2 } /^Version: / { version = $2 } /^SHA256: / { sum = $2 } END { flush() }'
 }
 
-# A package that came with the base and is in no source has "-" for a hash.
+# Every installed package, as "name version sha256". One that came with the base and is in no source has "-".
 installed_with_hashes() {
     offered >"$work/offered"
     installed | awk 'NR == FNR { sums[$1 " " $2] = $3; next } { print $0, ($0 in sums ? sums[$0] : "-") }' "$work/offered" - | sort
 }
 
+# The pinned versions that are "absent" from the sources, or whose hashes "differ" there.
 pins_that() {
     { installed | sed 's/$/ -/'; offered; } | awk -v wanted="$1" '
         NR == FNR { pinned[$1 "=" $2] = $3; next }
