@@ -3,7 +3,7 @@
 Switching reads the same files as plain dictionaries, because importing msgspec costs more than all its work.
 """
 
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import msgspec
 
@@ -29,6 +29,26 @@ class Build(msgspec.Struct, frozen=True, kw_only=True):
     variables: dict[str, str] = {}
     download_mb: int = 0
     disk_mb: int = 0
+
+
+class ImageDetails(TypedDict, total=False):
+    """What a container's record holds beyond other records. It is empty for the kinds on the host.
+
+    It stays a dictionary so that an absent key is not written, and so that switching can take it as it is.
+    """
+
+    # The lock that the image is built from, as plain JSON.
+    lock: dict[str, Any]
+    # "podman" or "docker".
+    engine: str
+    # Podman's OCI runtime. None leaves the choice to the engine.
+    runtime: str | None
+    # The image's name in the engine.
+    image: str
+    # Set once a trial has shown that Podman starts no container with its usual runtime.
+    usual_runtime_fails: bool
+    # Where a machine-wide image is unpacked for all users.
+    tree: str
 
 
 class Environment(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,8 +77,7 @@ class Environment(msgspec.Struct, frozen=True, kw_only=True):
     # Found on the machine, not installed by rocmenv, and so never removed.
     external: bool = False
     disk_mb: int | None = None
-    # What only this kind of environment needs, such as a container's engine and image.
-    details: dict[str, Any] = {}
+    details: ImageDetails = {}
 
 
 def without_unset(value: object) -> object:

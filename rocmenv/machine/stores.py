@@ -69,7 +69,7 @@ def read_stores(root: Root, probed: ProbeResults) -> Stores:
     # In the order in which a name is looked up: the user's, the machine's, and ROCm that something else installed.
     own = (*recorded["user"], *recorded["machine"])
     external = msgspec.convert(external_records(msgspec.to_builtins(own), root), tuple[Environment, ...])
-    trees = (tree for each in recorded["machine"] if isinstance(tree := each.details.get("tree"), str))
+    trees = (tree for each in recorded["machine"] if (tree := each.details.get("tree")))
     sources = {tree + IMAGE_SOURCE: text for tree in trees if (text := root.text(tree + IMAGE_SOURCE))}
     return Stores(journals, own + external, read_own_files(root, journals), sources, tuple(damage))
 

@@ -86,7 +86,7 @@ def export_directory(environment: Environment, destination: Path, context: Conte
     # The directory is made to be handed on.
     context = context.with_request(mirror=context.request.mirror and without_passwords(context.request.mirror))
     lock = lock_for(environment)
-    locked = msgspec.structs.replace(environment, details={"lock": msgspec.to_builtins(lock)})
+    locked = recipe.with_lock(environment, lock)
     release = context.catalog.releases.get(environment.release)
     if release is None:
         raise RefusedError("unknown-release", f"these profiles lack {environment.release}", "export a bundle instead")

@@ -12,8 +12,9 @@ import msgspec
 from rocmenv.environments.container.command import engine_here, require_engine, run_command
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.formats.lock import Lock
-from rocmenv.formats.record import Environment
+from rocmenv.formats.record import Environment, ImageDetails
 from rocmenv.planning.commands.prune import StoredImage
+from rocmenv.planning.kinds.image import lock_of
 
 PATIENCE_SECONDS = 2
 
@@ -23,8 +24,8 @@ def lock_for(environment: Environment) -> Lock:
     if environment.kind != "container":
         message = f"{environment.name} is a {environment.kind} environment, and this is for containers alone"
         raise InputError("not-a-container", message, f"rocmenv install --container --gpu {environment.targets[0]}")
-    if stored := environment.details.get("lock"):
-        return msgspec.structs.replace(msgspec.convert(stored, Lock), name=environment.name)
+    if lock := lock_of(environment):
+        return msgspec.structs.replace(lock, name=environment.name)
     labels = _inspect_own(environment)["Config"]["Labels"]
     files = ["/usr/share/rocmenv/snapshot", "/usr/share/rocmenv/packages"]
     snapshot, *lines = _ask(
@@ -70,7 +71,7 @@ def stored_images(engine: str, repository: str) -> tuple[StoredImage, ...]:
     )
 
 
-def measured_mb(details: Mapping[str, Any]) -> int | None:
+def measured_mb(details: ImageDetails) -> int | None:
     """The size of a record's image, if its engine says so soon."""
     with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError, RocmenvError):
         return round(_size(engine_here(details), details["image"], PATIENCE_SECONDS) / 1e6)

@@ -59,8 +59,9 @@ def _set_for_machine(record: Record, path: str) -> Record:
 
     # The caller's own environment may hide the machine's of the same name.
     record = store.read_record("machine", record["name"]) or record
-    plan = plan_machine_default(_typed(record), read_machine(load_catalog()))
-    if record["details"].get("engine") == "podman" and "tree" not in record["details"]:
+    environment = _typed(record)
+    plan = plan_machine_default(environment, read_machine(load_catalog()))
+    if environment.details.get("engine") == "podman" and "tree" not in environment.details:
         say(f"only root can run {record['name']}, because Podman keeps root's images from other users", "warning")
     earlier = write_selection.selected_name(path)
     notes = apply_plan(plan, lambda step: None)

@@ -16,6 +16,7 @@ from rocmenv.planning.host.engines import choose_engine, plan_engine
 from rocmenv.planning.kinds import container
 from rocmenv.planning.kinds.activation import activation_steps
 from rocmenv.planning.kinds.base import HostKind, require_release, store_of
+from rocmenv.planning.kinds.image import with_lock
 from rocmenv.planning.kinds.lifecycle import put_environment, record_step
 from rocmenv.planning.kinds.outdated import venv_fault
 from rocmenv.planning.kinds.registry import kind_of
@@ -53,7 +54,7 @@ def _plan_image(
     draft: Environment, earlier: Environment | None, manifest: Manifest, bundle: Payload, context: Context
 ) -> tuple[Environment, Contribution]:
     """This needs no profile of the release."""
-    draft = msgspec.structs.replace(draft, details={"lock": container.as_stored(manifest.lock)})
+    draft = with_lock(draft, manifest.lock)
     environment = container.with_image(draft, choose_engine(context), context)
     if earlier and not container.same_image(environment, earlier):
         raise _name_taken(draft.name)

@@ -1,8 +1,4 @@
-"""Environments that live in an image.
-
-A record's `details` hold `engine`, `runtime`, `image`, perhaps `lock` and `usual_runtime_fails`, and for a
-machine-wide one `tree`.
-"""
+"""Environments that live in an image."""
 
 import re
 
@@ -14,7 +10,7 @@ from rocmenv.environments.container.command import engine_command
 from rocmenv.environments.container.tree import tree_name
 from rocmenv.environments.store import MACHINE_STORE
 from rocmenv.errors import InputError, RefusedError
-from rocmenv.formats.record import Environment
+from rocmenv.formats.record import Environment, ImageDetails
 from rocmenv.planning.apt.ownership import disown_step
 from rocmenv.planning.apt.packages import mirrored, names_for
 from rocmenv.planning.host.engines import (
@@ -73,9 +69,7 @@ class ContainerKind(Kind):
         if lock is None and earlier and _wishes(earlier) == _wishes(wanted):
             lock = recipe.lock_of(earlier)
         engine = earlier.details["engine"] if earlier and not context.request.engine else choose_engine(context)
-        return with_image(
-            msgspec.structs.replace(wanted, details={"lock": as_stored(lock)} if lock else {}), engine, context
-        )
+        return with_image(recipe.with_lock(wanted, lock), engine, context)
 
     def install(self, environment: Environment, context: Context) -> Contribution:
         release = recipe.release_for(environment, require_release(environment, context))
@@ -175,7 +169,7 @@ def share(environment: Environment, context: Context) -> Contribution:
 def with_image(environment: Environment, engine: str, context: Context) -> Environment:
     image = f"{repository(environment.scope, context)}/{environment.release}:{recipe.recipe_id(environment)}"
     runtime = choose_runtime(engine, environment.scope, context)
-    details: dict[str, object] = {"engine": engine, "runtime": runtime, "image": image}
+    details: ImageDetails = {"engine": engine, "runtime": runtime, "image": image}
     if engine == "podman" and usual_runtime_fails(environment.scope, context):
         details["usual_runtime_fails"] = True
     if environment.scope == "machine":
@@ -197,14 +191,8 @@ def require_engine(environment: Environment, context: Context) -> None:
 
 
 def same_image(environment: Environment, other: Environment) -> bool:
-    return other.scope == environment.scope and all(
-        other.details.get(key) == environment.details[key] for key in ("engine", "image")
-    )
-
-
-def as_stored(value: object) -> object:
-    """With lists for tuples, so that a record equals itself when it is read back."""
-    return msgspec.json.decode(msgspec.json.encode(value))
+    own, others = environment.details, other.details
+    return (environment.scope, own["engine"], own["image"]) == (other.scope, others.get("engine"), others.get("image"))
 
 
 def _wishes(environment: Environment) -> tuple[object, ...]:

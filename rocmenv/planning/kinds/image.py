@@ -7,7 +7,7 @@ import msgspec
 from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
 from rocmenv.formats.lock import Lock, fingerprint
-from rocmenv.formats.record import Environment, without_unset
+from rocmenv.formats.record import Environment, ImageDetails, without_unset
 from rocmenv.passwords import without_passwords
 from rocmenv.planning.apt.archive import base_archive
 from rocmenv.planning.apt.packages import mirrored, pin_file
@@ -28,6 +28,15 @@ WHEEL_PACKAGES = ("python3-venv",)
 def lock_of(environment: Environment) -> Lock | None:
     stored = environment.details.get("lock")
     return msgspec.convert(stored, Lock) if stored else None
+
+
+def with_lock(environment: Environment, lock: Lock | None) -> Environment:
+    """The environment with only this lock in its details.
+
+    The lock goes through JSON, which makes lists of its tuples, so that the record equals itself when it is read back.
+    """
+    details: ImageDetails = {"lock": msgspec.json.decode(msgspec.json.encode(lock))} if lock else {}
+    return msgspec.structs.replace(environment, details=details)
 
 
 def recipe_id(environment: Environment) -> str:
