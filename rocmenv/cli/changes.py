@@ -15,7 +15,7 @@ from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_machine
-from rocmenv.planning.commands.damage import require_record
+from rocmenv.planning.commands.damaged_store import require_record
 from rocmenv.planning.plan import Note, Plan
 from rocmenv.planning.request import Context, Request
 from rocmenv.provision.apply import UnavailableError, apply_plan

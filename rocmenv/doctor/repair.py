@@ -18,18 +18,17 @@ from rocmenv.machine.inspection.model import VendorSource
 from rocmenv.planning.apt.ownership import count_packages, list_packages, machine_journal
 from rocmenv.planning.apt.secrets import hiding_steps
 from rocmenv.planning.apt.stale_sources import plan_sources
-from rocmenv.planning.commands.checks import assemble
-from rocmenv.planning.commands.damage import STORE_DAMAGED
-from rocmenv.planning.commands.repairs import FAILED_DRIVER
-from rocmenv.planning.commands.restoring import plan_restoring
+from rocmenv.planning.commands.damaged_store import STORE_DAMAGED, plan_restoring
+from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.host import driver_removal, module_options
 from rocmenv.planning.host.access import plan_access
-from rocmenv.planning.host.driver_removal import installed_driver, without_driver
+from rocmenv.planning.host.driver_removal import FAILED_DRIVER, installed_driver, without_driver
 from rocmenv.planning.host.firmware import plan_firmware
 from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.kinds.workload_steps import restore_workloads
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.request import Request
+from rocmenv.planning.rules.history import REPAIR
 from rocmenv.planning.rules.suitability import kernel_notes, rejects
 from rocmenv.planning.steps import (
     DeviceGroups,
@@ -44,7 +43,6 @@ from rocmenv.planning.steps import (
 )
 
 Removal = Literal["rocm", "graphics", "driver"]
-ACTION = "repair"
 OWNER = "host:repair"
 PARTS = {"rocm": "AMD's ROCm", "graphics": "AMD's graphics stack"}
 SOURCE_CAUSES = ("apt-source-broken", "apt-source-duplicate", "os-release-unsupported", "installer-unfinished")
@@ -57,7 +55,7 @@ def plan_repairs(diagnosis: Diagnosis, only: Collection[str] = (), removals: Col
     causes = {each.id for each in signs}
     if STORE_DAMAGED in causes:
         # What else is ours to repair can be told only from a sound store.
-        return assemble(ACTION, "mend rocmenv's store", plan_restoring(diagnosis.context), machine)
+        return assemble(REPAIR, "mend rocmenv's store", plan_restoring(diagnosis.context), machine)
     driver = _driver_removal(causes, removals, diagnosis)
     going = {"rocm": packages.foreign_rocm(diagnosis), "graphics": packages.vendor_graphics(diagnosis)}
     offers = tuple(_offer(kind, names) for kind, names in going.items() if names and kind not in removals)
@@ -89,7 +87,7 @@ def plan_repairs(diagnosis: Diagnosis, only: Collection[str] = (), removals: Col
 
     # The first step that needs dpkg finishes it, whoever left it so.
     apt = msgspec.structs.replace(machine.apt, unfinished=False)
-    return assemble(ACTION, "repair this machine", parts, msgspec.structs.replace(machine, apt=apt))
+    return assemble(REPAIR, "repair this machine", parts, msgspec.structs.replace(machine, apt=apt))
 
 
 def _steps(*steps: Step) -> Contribution:
@@ -285,7 +283,7 @@ def _prepare_boot(parts: Contribution, diagnosis: Diagnosis) -> Contribution:
     owners = {step.owner for step in parts.steps if isinstance(step, SetAside | InstallPackages | RemoveDriver)}
     last = next(reversed(machine_journal(diagnosis.machine).runs), None)
     # What an interrupted repair has mended is no longer found, and may still be in the initramfs.
-    if last and last.action == ACTION and last.state == "started" and not last.boot_prepared:
+    if last and last.action == REPAIR and last.state == "started" and not last.boot_prepared:
         owners |= {each.owner for each in last.set_aside.values()} | {each.owner for each in last.packages.values()}
     if owners.isdisjoint((*BOOT_OWNERS, FAILED_DRIVER)) or diagnosis.machine.system.wsl:
         return Contribution()

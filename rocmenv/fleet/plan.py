@@ -12,9 +12,9 @@ from rocmenv.fleet.command import Command, plan_command
 from rocmenv.fleet.variables import HostVariables
 from rocmenv.formats.bundle import read_manifest
 from rocmenv.machine.model import Machine
-from rocmenv.planning.commands.checks import assemble
 from rocmenv.planning.commands.import_ import plan_import
 from rocmenv.planning.commands.install import plan_install
+from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.commands.spec import EnvironmentSpec, request_for
 from rocmenv.planning.host.access import People, plan_access_group, plan_users
 from rocmenv.planning.plan import MB, Contribution, Note, Plan

@@ -18,7 +18,7 @@ from rocmenv.machine.model import Machine
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import Root
 from rocmenv.passwords import PRIVATE, without_passwords
-from rocmenv.planning.commands.damage import require_journals
+from rocmenv.planning.commands.damaged_store import require_journals
 from rocmenv.planning.plan import Plan, Step
 from rocmenv.planning.steps import ConfigFiles, InstallPackages
 

@@ -16,7 +16,8 @@ import msgspec
 from rocmenv.catalog.base import AbsolutePath, Data, Name, PackageName, VariableName
 from rocmenv.catalog.recipes import Sha256
 from rocmenv.errors import InputError
-from rocmenv.formats.lock import LARGEST_BYTES, Lock, read_lock, seal, unseal
+from rocmenv.formats.checksum import LARGEST_BYTES, seal, unseal
+from rocmenv.formats.lock import Lock, read_lock
 from rocmenv.formats.record import Environment
 
 PAYLOAD = "payload.tar"

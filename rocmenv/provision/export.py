@@ -14,17 +14,17 @@ from rocmenv.environments.container.view import with_system_path
 from rocmenv.environments.variables import variables_of
 from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.formats.bundle import Origin, write_bundle
-from rocmenv.formats.lock import seal
+from rocmenv.formats.checksum import seal
 from rocmenv.formats.record import Environment
 from rocmenv.passwords import without_passwords
-from rocmenv.planning.commands.checks import require_known_system
-from rocmenv.planning.commands.mending import require_sound
+from rocmenv.planning.commands.install_repairs import require_sound
+from rocmenv.planning.commands.preflight import require_known_system
 from rocmenv.planning.kinds import image as recipe
 from rocmenv.planning.kinds.base import HostKind, store_of
 from rocmenv.planning.kinds.bundles import packages_to_bundle
 from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.request import Context
-from rocmenv.provision.gather import gather
+from rocmenv.provision.bundle_payload import gather
 from rocmenv.provision.images import lock_for, saved
 from rocmenv.provision.keys import fetch_key
 from rocmenv.provision.oci import write_oci_archive

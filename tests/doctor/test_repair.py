@@ -3,8 +3,8 @@
 import pytest
 
 from rocmenv.errors import RefusedError
-from rocmenv.planning.commands.repairs import FAILED_DRIVER
 from rocmenv.planning.commands.rollback import plan_rollback
+from rocmenv.planning.host.driver_removal import FAILED_DRIVER
 from rocmenv.planning.steps import DeviceGroups, InstallPackages, SetAside
 from tests.doctor.patients import AMD, HALF_CONFIGURED, Files
 from tests.planning.plans import context, install, notes, packages, steps_of

@@ -7,7 +7,7 @@ from rocmenv.fleet.plan import NOTHING_TO_SERVE
 from rocmenv.fleet.rollout import require_turn
 from rocmenv.fleet.state import require_sound_boot
 from rocmenv.fleet.survey import outline, plan_as_diff
-from rocmenv.formats.lock import seal
+from rocmenv.formats.checksum import seal
 from rocmenv.planning.host.access import GROUP_RULE
 from rocmenv.planning.steps import COMMAND_HOME, COMMAND_LINK, ConfigFiles, DeviceAcl, DeviceGroups, InstallCommand
 from tests.fleet.hosts import survey

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 
 from rocmenv.errors import InputError
-from rocmenv.formats.lock import LARGEST_BYTES, Pin, read_lock, seal
+from rocmenv.formats.checksum import LARGEST_BYTES, seal
+from rocmenv.formats.lock import Pin, read_lock
 from tests.formats.locks import LOCK
 
 TEXT = seal(LOCK)

@@ -15,7 +15,8 @@ import pytest
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.app import main
 from rocmenv.formats.bundle import verify_bundle
-from rocmenv.formats.lock import read_lock, seal
+from rocmenv.formats.checksum import seal
+from rocmenv.formats.lock import read_lock
 from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.import_ import plan_import
 from rocmenv.planning.kinds.registry import layout_of

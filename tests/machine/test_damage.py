@@ -13,8 +13,8 @@ from rocmenv.machine.capture import Recorder, capture
 from rocmenv.machine.locate import open_root
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import DirectoryRoot
+from rocmenv.planning.commands.damaged_store import plan_restoring
 from rocmenv.planning.commands.install import plan_install
-from rocmenv.planning.commands.restoring import plan_restoring
 from rocmenv.planning.commands.rollback import plan_rollback
 from rocmenv.planning.commands.uninstall import plan_uninstall
 from rocmenv.planning.request import Context, Request

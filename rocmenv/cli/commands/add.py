@@ -18,7 +18,7 @@ from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.add_remove import plan_add
 from rocmenv.planning.commands.offers import offers
 from rocmenv.planning.request import Context
-from rocmenv.provision.workloads import with_server_check
+from rocmenv.provision.workload_servers import with_server_check
 
 
 def command(

@@ -6,7 +6,7 @@ from rocmenv.cli.changes import read_context
 from rocmenv.cli.options import Json
 from rocmenv.cli.render.output import print_json, print_table, say
 from rocmenv.formats.journal import Run
-from rocmenv.planning.commands.damage import require_journals
+from rocmenv.planning.commands.damaged_store import require_journals
 from rocmenv.planning.rules.history import history
 
 STATES = {"started": "unfinished", "done": "done", "undone": "undone"}

@@ -20,7 +20,7 @@ from rocmenv.errors import InputError, RocmenvError
 from rocmenv.planning.commands.install import plan_install
 from rocmenv.planning.commands.spec import EnvironmentSpec, request_for
 from rocmenv.provision.apply import reboot as reboot_machine
-from rocmenv.provision.workloads import with_server_check
+from rocmenv.provision.workload_servers import with_server_check
 
 CONTEXT_SETTINGS = {"allow_extra_args": True}
 WHAT = "What to install"

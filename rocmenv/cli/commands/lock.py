@@ -11,7 +11,7 @@ from rocmenv.cli.render.output import print_json, say
 from rocmenv.environments.select import select
 from rocmenv.environments.store import replace_file
 from rocmenv.errors import InputError, RocmenvError
-from rocmenv.formats.lock import seal
+from rocmenv.formats.checksum import seal
 from rocmenv.formats.record import Environment
 from rocmenv.provision.images import lock_for
 

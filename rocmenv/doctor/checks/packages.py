@@ -11,7 +11,7 @@ from rocmenv.machine.inspection.model import VendorSource
 from rocmenv.planning.apt.ownership import machine_journal
 from rocmenv.planning.apt.stale_sources import stale_files
 from rocmenv.planning.apt.vendor import location
-from rocmenv.planning.commands.checks import require_known_system
+from rocmenv.planning.commands.preflight import require_known_system
 from rocmenv.planning.host.driver_removal import installed_driver
 from rocmenv.planning.plan import Severity
 from rocmenv.planning.steps import owner_of

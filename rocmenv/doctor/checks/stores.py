@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation
 from rocmenv.planning.apt.secrets import exposures
-from rocmenv.planning.commands.damage import STORE_DAMAGED, may_mend
+from rocmenv.planning.commands.damaged_store import STORE_DAMAGED, may_mend
 
 EXPOSED = "secret-exposed"
 

@@ -6,8 +6,8 @@ import msgspec
 
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
-from rocmenv.planning.commands.checks import assemble, require_known_system
 from rocmenv.planning.commands.install import plan_install
+from rocmenv.planning.commands.preflight import assemble, require_known_system
 from rocmenv.planning.kinds.base import unknown_release
 from rocmenv.planning.kinds.lifecycle import drop_environment, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan

@@ -2,16 +2,15 @@
 
 import msgspec
 
-from rocmenv.environments.store import is_name
-from rocmenv.errors import InputError
 from rocmenv.formats.bundle import Manifest
 from rocmenv.formats.record import Environment
-from rocmenv.planning.commands.checks import assemble, require_known_system
+from rocmenv.planning.commands.preflight import assemble, require_known_system
 from rocmenv.planning.host.access import plan_access
 from rocmenv.planning.kinds.bundles import import_steps
 from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
+from rocmenv.planning.routes.choice import require_name
 from rocmenv.planning.routes.ranking import kernel_faults
 from rocmenv.planning.rules.cards import working_cards
 
@@ -20,8 +19,7 @@ def plan_import(manifest: Manifest, path: str, context: Context) -> Plan:
     """It must need no network, so kernel and firmware are only checked."""
     require_known_system(context)
     name = context.request.name or manifest.environment.name
-    if not is_name(name):
-        raise InputError("bad-name", f"{name!r} cannot name an environment", "give --name letters, digits and . _ + -")
+    require_name(name)
     stays_machines = kind_of(manifest.environment).uses_host_apt and manifest.environment.scope == "machine"
     scope = "machine" if stays_machines else context.own_scope
     draft = msgspec.structs.replace(manifest.environment, name=name, scope=scope, external=False)

@@ -8,8 +8,8 @@ from rocmenv.catalog.gpus import Target
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import Kernel
 from rocmenv.planning.apt.ownership import disown_step
-from rocmenv.planning.commands.checks import assemble, require_known_system
-from rocmenv.planning.commands.mending import with_repairs
+from rocmenv.planning.commands.install_repairs import with_repairs
+from rocmenv.planning.commands.preflight import assemble, require_known_system
 from rocmenv.planning.host import engines
 from rocmenv.planning.host.access import plan_access
 from rocmenv.planning.host.bootable import as_booted_elsewhere

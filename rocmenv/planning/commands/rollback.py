@@ -20,9 +20,8 @@ from rocmenv.planning.apt.ownership import (
     with_edited_notes,
 )
 from rocmenv.planning.apt.stale_sources import stale_files
-from rocmenv.planning.commands.checks import assemble
-from rocmenv.planning.commands.damage import require_journals
-from rocmenv.planning.commands.repairs import FAILED_DRIVER, undo_repairs
+from rocmenv.planning.commands.damaged_store import require_journals
+from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.host.boot_rollback import (
     is_running,
     kernels_brought,
@@ -31,17 +30,18 @@ from rocmenv.planning.host.boot_rollback import (
     prepare_boot,
     reverse_changes,
 )
+from rocmenv.planning.host.driver_removal import FAILED_DRIVER
 from rocmenv.planning.host.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.kinds.lifecycle import drop_environment, put_environment
 from rocmenv.planning.kinds.outdated import relocated, why_unpackaged
+from rocmenv.planning.kinds.workload_steps import USERS_WORKLOAD
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.history import history, last_undoable, numbered_run
-from rocmenv.planning.steps import ConfigFiles, RemovePackages, owner_of
+from rocmenv.planning.steps import ConfigFiles, PutBack, RemovePackages, owner_of
 
 _OWN_SOURCE = re.compile(r"^URIs: (\S+)\nSuites: (\S+)", re.MULTILINE)
-_USERS_WORKLOAD = re.compile(r"environment:(.+?)@[^/]+/([^/]+)/[^/]+")
 
 
 def plan_rollback(context: Context, number: int | None = None) -> Plan:
@@ -56,7 +56,7 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
         parts = leave_running_kernel(going, f"rocmenv rollback {number or ''}".strip(), context)
         return assemble("rollback", f"undo {run.title}, stage 1 of 2", parts, machine)
 
-    sources_back, others_back = undo_repairs(run)
+    sources_back, others_back = _undo_repairs(run)
     parts = sources_back + _undo_records(run, context)
     handled = {step.owner for step in parts.steps if isinstance(step, (RemovePackages, ConfigFiles))}
     owners = [*(change.owner for change in run.files.values()), *(change.owner for change in run.packages.values())]
@@ -151,6 +151,28 @@ def _since(run: Run, machine: Machine) -> tuple[Run, ...]:
     return runs[[each.id for each in runs].index(run.id) :]
 
 
+def _undo_repairs(run: Run) -> tuple[Contribution, Contribution]:
+    """What comes back before the packages, and what after: a bad source or a stale tree would stop their return."""
+    gone = {name: change for name, change in run.packages.items() if change.after is None}
+    failed = [name for name, change in gone.items() if change.owner == FAILED_DRIVER]
+    must_fetch = any(not change.kept for name, change in gone.items() if name not in failed)
+    steps = [
+        PutBack(
+            summary=f"Put back {path}",
+            reason="set aside by rocmenv",
+            path=path,
+            kept=item.kept,
+            refresh=must_fetch and path.startswith("/etc/apt/"),
+        )
+        for path, item in run.set_aside.items()
+    ]
+    stays = [f"{', '.join(failed)} will not come back, as the driver's build would fail again"] * bool(failed)
+    stays += ["the installation that was finished stays finished"] * bool(run.finished)
+    notes = tuple(Note("cannot-restore", "info", message) for message in stays)
+    first, last = (tuple(step for step in steps if step.refresh is early) for early in (True, False))
+    return Contribution(steps=first), Contribution(steps=last, notes=notes)
+
+
 def _undo_records(run: Run, context: Context) -> Contribution:
     parts = Contribution()
     installed = {(each.name, each.scope): each for each in context.machine.environments}
@@ -212,7 +234,7 @@ def _mark_in_idle_stores(run: Run, parts: Contribution, machine: Machine) -> Con
 def _unseen_users(run: Run, parts: Contribution) -> Contribution:
     """Root and other users see only the machine's half of a change to a user's own environment."""
     owners = (step.owner for step in parts.steps if isinstance(step, RemovePackages) and step.remove)
-    found = filter(None, map(_USERS_WORKLOAD.fullmatch, owners)) if not run.records else ()
+    found = filter(None, map(USERS_WORKLOAD.fullmatch, owners)) if not run.records else ()
     messages = (
         f"{user}'s own environment {name} may still need these packages; to undo both, as {user}: rocmenv rollback"
         for name, user in (match.groups() for match in found)

@@ -6,7 +6,7 @@ from rocmenv.errors import RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.planning.apt.ownership import machine_journal, with_edited_notes
-from rocmenv.planning.commands.checks import assemble
+from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.kinds.lifecycle import drop_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context

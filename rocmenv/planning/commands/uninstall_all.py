@@ -1,6 +1,5 @@
 """Plans `rocmenv uninstall --all`: every environment, the host layer, the groups, and what the stores have cached."""
 
-import re
 from collections.abc import Sequence
 
 import msgspec
@@ -19,20 +18,20 @@ from rocmenv.planning.apt.ownership import (
     with_edited_notes,
     without_owners,
 )
-from rocmenv.planning.commands.checks import assemble
-from rocmenv.planning.commands.repairs import FAILED_DRIVER
+from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.host import boot_rollback
+from rocmenv.planning.host.driver_removal import FAILED_DRIVER
 from rocmenv.planning.host.driver_removal import OWNER as DRIVER_OWNER
 from rocmenv.planning.host.engines import remove_setting
 from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.kinds.lifecycle import drop_environment
+from rocmenv.planning.kinds.workload_steps import USERS_WORKLOAD
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.history import REPAIR, UNINSTALL_ALL, history, runs_in_force
 from rocmenv.planning.steps import DEFAULT_OWNER, ClearStore, ConfigFiles, MachineDefault, RemovePackages
 
 AGAIN = f"rocmenv {UNINSTALL_ALL}"
-_USERS_WORKLOAD = re.compile(r"environment:.+?@[^/]+/([^/]+)/[^/]+")
 
 
 def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_cache: str | None = None) -> Plan:
@@ -225,7 +224,7 @@ def _what_stays(parts: Contribution, machine: Machine) -> tuple[Note, ...]:
     if any("/udev/" in path for path in journal.files):
         messages.append("the access lists on the GPU's devices last until the next boot")
     messages.append("the rocmenv command stays, with its shell hook and the .rocmenv files of projects")
-    users = {found[1] for owner in _owners(machine) if (found := _USERS_WORKLOAD.fullmatch(owner))}
+    users = {found["user"] for owner in _owners(machine) if (found := USERS_WORKLOAD.fullmatch(owner))}
     users.update(_memberships(machine))
     if account and "user" in machine.probed.stores:
         users.discard(account.name)

@@ -2,8 +2,8 @@
 
 from rocmenv.errors import RefusedError
 from rocmenv.formats.record import Environment
-from rocmenv.planning.commands.checks import assemble, require_known_system
-from rocmenv.planning.commands.mending import fault_of
+from rocmenv.planning.commands.install_repairs import fault_of
+from rocmenv.planning.commands.preflight import assemble, require_known_system
 from rocmenv.planning.commands.uninstall import require_ours
 from rocmenv.planning.kinds.base import unknown_release
 from rocmenv.planning.kinds.lifecycle import drop_environment, finish_replacing, put_environment

@@ -15,6 +15,8 @@ from rocmenv.planning.rules.restrictions import why_hands_off
 from rocmenv.planning.steps import RemoveDriver
 
 OWNER = "host:driver"
+# The owner for which `doctor --fix` removes a driver whose build failed. A rollback does not bring that back.
+FAILED_DRIVER = "host:failed-driver"
 
 
 def installed_driver(context: Context) -> Driver | None:

@@ -2,7 +2,7 @@
 
 from rocmenv.catalog.systems import ContainerPart
 from rocmenv.environments.container.command import engine_command
-from rocmenv.formats.lock import fingerprint
+from rocmenv.formats.checksum import fingerprint
 from rocmenv.formats.record import Environment, Scope
 from rocmenv.planning.apt.ownership import holds_anything, write_step
 from rocmenv.planning.apt.packages import HEADER

@@ -6,7 +6,8 @@ import msgspec
 
 from rocmenv.catalog.base import Size
 from rocmenv.catalog.releases import Release
-from rocmenv.formats.lock import Lock, fingerprint
+from rocmenv.formats.checksum import fingerprint
+from rocmenv.formats.lock import Lock
 from rocmenv.formats.record import Environment, ImageDetails, without_unset
 from rocmenv.passwords import without_passwords
 from rocmenv.planning.apt.archive import base_archive

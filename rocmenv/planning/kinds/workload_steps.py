@@ -1,5 +1,7 @@
 """The steps that put workloads on a host, and take them away. In a container they are part of the image."""
 
+import re
+
 import msgspec
 
 from rocmenv.catalog.base import Size
@@ -14,6 +16,9 @@ from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages, PackageSet, SetWorkloads, owner_of
 from rocmenv.planning.workloads.payload import installer_files, installer_plan
 from rocmenv.planning.workloads.placement import Layout, has_recipes, has_wheels, paths_of
+
+# The owner of the packages of a workload in a user's own environment, as `_owner` spells it.
+USERS_WORKLOAD = re.compile(r"environment:(?P<name>.+?)@[^/]+/(?P<user>[^/]+)/[^/]+")
 
 
 def add_workloads(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:

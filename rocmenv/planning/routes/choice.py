@@ -1,12 +1,11 @@
 """Chooses the environments for a request: which cards share one, by which route, and under what name."""
 
-import re
-
 import msgspec
 
 from rocmenv.catalog.base import Usecase
 from rocmenv.catalog.gpus import Target
 from rocmenv.environments.activate import OVERRIDE
+from rocmenv.environments.store import is_name
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.planning.apt.packages import USECASES
@@ -32,7 +31,6 @@ from rocmenv.planning.workloads.placement import with_workload_variables
 from rocmenv.versions import parse_version
 
 DEFAULT_USECASE: Usecase = "math"
-NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
 RUNNERS_UP = 3
 
 
@@ -46,12 +44,17 @@ class Choice(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def choose_environments(targets: tuple[Target, ...], context: Context) -> tuple[Choice, ...]:
-    name = context.request.name
-    if name is not None and (not NAME.fullmatch(name) or ".." in name):
-        hint = "use up to 64 letters, digits and . _ + -, starting with a letter or digit"
-        raise InputError("bad-name", f"{name!r} cannot name an environment", hint)
+    if context.request.name is not None:
+        require_name(context.request.name)
     groups = [targets] if _recorded(targets, context) else _group(targets, context)
     return tuple(_choose(group, context, alone=len(groups) == 1) for group in groups)
+
+
+def require_name(name: str) -> None:
+    """Refuses a name that a store would not take."""
+    if not is_name(name):
+        hint = "use up to 128 letters, digits and . _ + -, starting with a letter or digit"
+        raise InputError("bad-name", f"{name!r} cannot name an environment", hint)
 
 
 def require_route(targets: tuple[Target, ...], context: Context) -> Route:
@@ -207,6 +210,7 @@ def _name(route: Route, context: Context, *, alone: bool) -> str:
     cards = "-".join(service.target for service in route.services)
     if context.request.name:
         name = context.request.name if alone else f"{context.request.name}-{cards}"
+        require_name(name)
         if name in taken:
             hint = f"choose another --name, or first run: rocmenv uninstall {name}"
             raise RefusedError("name-taken", f"an environment called {name} exists, with other contents", hint)

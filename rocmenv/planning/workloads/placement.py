@@ -7,7 +7,7 @@ import msgspec
 
 from rocmenv.catalog.recipes import Recipe
 from rocmenv.environments.variables import SEARCH_PATHS
-from rocmenv.formats.lock import fingerprint
+from rocmenv.formats.checksum import fingerprint
 from rocmenv.formats.record import CONSTRAINTS, Build, Environment, without_unset
 from rocmenv.planning.workloads.placeholders import filled
 

@@ -5,8 +5,8 @@ import pytest
 
 from rocmenv.errors import RocmenvError
 from rocmenv.formats.bundle import Manifest
+from rocmenv.formats.checksum import seal
 from rocmenv.formats.journal import HeldPackage, Journal
-from rocmenv.formats.lock import seal
 from rocmenv.planning.commands.import_ import plan_import
 from rocmenv.planning.commands.install import plan_install
 from rocmenv.planning.commands.prune import Leftovers, StoredImage, plan_prune

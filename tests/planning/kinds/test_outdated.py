@@ -8,7 +8,7 @@ from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.formats.journal import HeldPackage, Journal, PackageChange, RecordChange, Run
 from rocmenv.planning.apt.stale_sources import stale_files
 from rocmenv.planning.commands.add_remove import plan_add, plan_remove
-from rocmenv.planning.commands.mending import require_sound
+from rocmenv.planning.commands.install_repairs import require_sound
 from rocmenv.planning.commands.rollback import plan_rollback
 from rocmenv.planning.commands.uninstall import plan_uninstall
 from rocmenv.planning.commands.upgrade import plan_upgrade

@@ -140,6 +140,15 @@ def test_a_second_release_gets_a_name_of_its_own(tmp_path):
     assert refusal(files, "gfx1030", release="7.14", name="gfx1030").code == "name-taken"
 
 
-@pytest.mark.parametrize("name", ["", "a b", "../x", "a..b", "-x", "$(id)", "{{ 1 }}", "x\n", "x" * 65])
+@pytest.mark.parametrize("name", ["", "a b", "../x", "..", "-x", "$(id)", "{{ 1 }}", "x\n", "x" * 129])
 def test_a_name_that_would_not_stay_text_is_refused(tmp_path, name):
     assert refusal(MachineFiles(tmp_path), "gfx1030", name=name).code == "bad-name"
+
+
+@pytest.mark.parametrize("name", ["a..b", "x" * 128])
+def test_install_takes_every_name_that_a_store_does(tmp_path, name):
+    assert install(MachineFiles(tmp_path), "gfx1030", name=name).environments[0].name == name
+
+
+def test_a_name_that_the_cards_would_make_too_long_is_refused(tmp_path):
+    assert refusal(MachineFiles(tmp_path), "gfx803", "gfx1201", name="x" * 128).code == "bad-name"

@@ -7,7 +7,7 @@ from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.machine.modules import DRIVER_MODULE
 from rocmenv.planning.apt.ownership import machine_journal, with_shared_packages
-from rocmenv.planning.commands.damage import with_store_care
+from rocmenv.planning.commands.damaged_store import with_store_care
 from rocmenv.planning.plan import Contribution, DriverInUse, HostSummary, Note, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.restrictions import is_served

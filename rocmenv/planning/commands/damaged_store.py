@@ -1,18 +1,25 @@
 """What a damaged store means for a plan: what it stops, and the steps that mend it."""
 
+import contextlib
 from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
 
 from rocmenv.environments.store import MEND_STORE
 from rocmenv.errors import RocmenvError
 from rocmenv.formats.record import Environment, Scope
 from rocmenv.machine.model import Damage, Machine
 from rocmenv.planning.apt.secrets import hiding_steps
+from rocmenv.planning.kinds.lifecycle import put_environment
 from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.plan import Contribution, Note, Step
-from rocmenv.planning.steps import EnvironmentRecord, MendStore
+from rocmenv.planning.request import Context
+from rocmenv.planning.steps import ConfigFiles, EnvironmentRecord, InstallPackages, MendStore, owner_of
 
 STORE_DAMAGED = "store-damaged"
 ALL_SCOPES: tuple[Scope, ...] = ("machine", "user")
+# The order of mending: a record is restored from the journal, and nothing is reached through a closed directory.
+ORDER = ("directory", "journal", "record", "default")
 
 
 def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -> None:
@@ -49,6 +56,16 @@ def with_store_care(
     )
 
 
+def plan_restoring(context: Context) -> Contribution:
+    machine = context.machine
+    steps = []
+    for damage in sorted(machine.damage, key=lambda each: (each.scope, ORDER.index(each.part))):
+        if may_mend(damage, machine):
+            holds_packages = (damage.scope, damage.part) == ("machine", "journal")
+            steps.append(replace(mending_step(damage, machine), needs=_needs(context) if holds_packages else None))
+    return Contribution(steps=tuple(steps))
+
+
 def may_mend(damage: Damage, machine: Machine) -> bool:
     return damage.scope == "user" or machine.probed.privilege != "none"
 
@@ -70,6 +87,23 @@ def mending_step(damage: Damage, machine: Machine) -> MendStore:
         has_copy=damage.has_copy,
         bad_runs=damage.bad_runs,
     )
+
+
+def _needs(context: Context) -> dict[str, list[str]]:
+    """Each owner's packages and files: what installing every recorded environment afresh would claim."""
+    recorded = [each for each in context.machine.environments if not each.external]
+    needs = {owner_of(each): [*each.packages, *each.extra_packages] for each in recorded if kind_of(each).uses_host_apt}
+    apt = replace(context.machine.apt, packages={})
+    empty = replace(context, machine=replace(context.machine, environments=(), apt=apt)).with_request(host=True)
+    for environment in recorded if context.machine.system.base in context.catalog.systems else ():
+        with contextlib.suppress(RocmenvError):
+            for step in put_environment(environment, None, empty).steps:
+                if isinstance(step, InstallPackages):
+                    wanted = step.package_set
+                    needs.setdefault(step.owner, []).extend([*wanted.names, *wanted.files, *wanted.keys])
+                elif isinstance(step, ConfigFiles):
+                    needs.setdefault(step.owner, []).extend(step.files)
+    return needs
 
 
 def _with_hiding(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:

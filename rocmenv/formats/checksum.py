@@ -1,0 +1,57 @@
+"""Checksums of JSON: the seal of a lock or a bundle's manifest, and the fingerprints that name images and paths."""
+
+import json
+from typing import TypeVar
+
+import msgspec
+
+from rocmenv.errors import InputError
+from rocmenv.textfile import decode
+
+FORMAT = 1
+LARGEST_BYTES = 4_000_000
+
+Sealed = TypeVar("Sealed", bound=msgspec.Struct)
+
+
+def seal(value: msgspec.Struct) -> str:
+    """JSON with a format version, and a checksum that tells an edit or damage from a change of layout."""
+    fields = {"format": FORMAT, **msgspec.to_builtins(value)}
+    return json.dumps({**fields, "checksum": fingerprint(fields)}, indent=2) + "\n"
+
+
+def unseal(data: bytes, kind: type[Sealed], origin: str, *, code: str, hint: str) -> Sealed:
+    def refusal(reason: str) -> InputError:
+        return InputError(code, f"{origin} {reason}", hint)
+
+    if len(data) > LARGEST_BYTES:
+        raise refusal(f"is larger than {LARGEST_BYTES // 1_000_000} MB, so rocmenv did not write it")
+    text = decode(data, origin)
+    try:
+        fields = json.loads(text)
+        checksum = fields.pop("checksum", None) if isinstance(fields, dict) else None
+        # Nesting that can just be read may be too deep to write.
+        intact = checksum == fingerprint(fields)
+    except (ValueError, RecursionError) as error:
+        merged = "\n<<<<<<< " in text
+        raise refusal(
+            "holds an unfinished merge" if merged else f"is not the JSON that rocmenv writes: {error}"
+        ) from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("format"), int) or checksum is None:
+        raise refusal("has no format version or no checksum, so it is not as rocmenv wrote it")
+    if fields["format"] > FORMAT:
+        raise InputError(code, f"{origin} was written by a newer rocmenv (format {fields['format']})", "update rocmenv")
+    if not intact:
+        raise refusal("was edited or damaged after rocmenv wrote it: its checksum does not match")
+    del fields["format"]
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise refusal(f"is not valid: {error}") from None
+
+
+def fingerprint(value: object) -> str:
+    # Imported here because it loads OpenSSL, which most commands do not need.
+    import hashlib
+
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
