@@ -19,7 +19,7 @@ from rocmenv.planning.commands.damaged_store import require_record
 from rocmenv.planning.plan import Note, Plan
 from rocmenv.planning.request import Context, Request
 from rocmenv.provision.apply import UnavailableError, apply_plan
-from rocmenv.provision.fallback import Planner, avoiding, may_replace, reachable_plan
+from rocmenv.provision.fallback import Planner, may_replace, reachable_plan, with_unavailable
 
 ENGINES = ("podman", "docker")
 
@@ -101,7 +101,7 @@ def carry_out_best(
         except UnavailableError as error:
             if error.key in context.request.unavailable:
                 raise
-            context = avoiding({error.key: error.message}, context)
+            context = with_unavailable({error.key: error.message}, context)
             context = msgspec.structs.replace(context, machine=read_machine(context.catalog))
             try:
                 following, context = reachable_plan(planner, context)

@@ -23,15 +23,15 @@ CHECK_OUTPUT = "the failed check"
 Strict = Annotated[bool, typer.Option("--strict", help="Take no lesser route, and exit with 1 if a check fails.")]
 
 
-def conclude_with_proof(
-    plan: Plan, context: Context, *, applied: bool, as_json: bool, rehearsal: bool = False, rebooting: bool = False
+def conclude_with_checks(
+    plan: Plan, context: Context, *, applied: bool, as_json: bool, check_mode: bool = False, rebooting: bool = False
 ) -> None:
     """Checks each environment before anything is claimed. With --strict, a failed check exits with 1.
 
     --strict also checks when there was nothing to do, or repeating a failed command would pass.
     """
     strict = context.request.strict
-    checked = plan.environments if applied or (strict and not rehearsal) else ()
+    checked = plan.environments if applied or (strict and not check_mode) else ()
     verified = {each.name: _check(each, plan, context) for each in checked}
     failed = {name: rungs for name, rungs in verified.items() if any(rung.status == "failed" for rung in rungs)}
     if failed:
@@ -42,7 +42,7 @@ def conclude_with_proof(
     for name, rungs in verified.items():
         for label, text in summary(name, rungs):
             say(text, label)
-    if not rehearsal:
+    if not check_mode:
         _say_next(plan, context, works=not failed, rebooting=rebooting)
     for note in (note for note in plan.notes if note.id == LESSER_ROUTE and applied):
         say(note.message, "warning")

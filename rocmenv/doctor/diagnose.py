@@ -48,10 +48,10 @@ def diagnose(
     settled = {cause for cause, severity in shown.items() if severity != "info"}
     settled |= {reading.causes[0] for reading in readings if reading.is_decisive}
     for evidence, causes, is_decisive, remedy in readings:
-        for place, cause in enumerate(causes):
+        for index, cause in enumerate(causes):
             # A message with several causes does not decide alone, and its others matter little once one is settled.
             severity: Severity = "error" if cause in settled else "info" if settled.intersection(causes) else "warning"
-            scores[cause] += (2 if is_decisive else 1 - place / 20) / len(causes)
+            scores[cause] += (2 if is_decisive else 1 - index / 20) / len(causes)
             signs[cause].append(Observation(cause, severity, evidence, remedy))
     for cause in scores:
         scores[cause] += (

@@ -86,7 +86,7 @@ class Diagnosis:
         return Evidence(f"{name} {package.version} is {package.status}{remark}", DPKG_STATUS)
 
 
-def reinstalling(environment: Environment) -> str:
+def reinstall_command(environment: Environment) -> str:
     options = "".join(f" --gpu {shlex.quote(target)}" for target in environment.targets)
     return f"rocmenv install{options} --name {shlex.quote(environment.name)}"
 
@@ -98,7 +98,7 @@ def setting_evidence(setting: Setting, remark: str) -> Evidence:
     return Evidence(f"{shown}, {remark}", setting.path, setting.line)
 
 
-def unsetting(observation_id: str, severity: Severity, setting: Setting, remark: str) -> Observation:
+def setting_observation(observation_id: str, severity: Severity, setting: Setting, remark: str) -> Observation:
     """Start-up files are their owner's to edit, so the remedy only opens the place."""
     needs: tuple[Need, ...] = ("root",) if setting.path.startswith(("/etc/", "/usr/", "/lib/")) else ()
     edit = f"{'sudo ' * bool(needs)}editor +{setting.line} {shlex.quote(setting.path)}"

@@ -28,7 +28,7 @@ class LogMatch(NamedTuple):
     target: str | None = None
 
 
-class _Sieve:
+class _KeyFilter:
     """Tells which keys a text may hold, in one pass over it and not in one for each key.
 
     The text is read as 8-letter words that start at every fourth letter. Wherever a key lies, the text then has all
@@ -50,13 +50,13 @@ class _Sieve:
 
 
 def scan_log(stream: BinaryIO, origin: str, messages: Iterable[Message]) -> tuple[LogMatch, ...]:
-    sought, sieve = _prepare(tuple(messages))
+    sought, key_filter = _prepare(tuple(messages))
     found: dict[str, LogMatch] = {}
     for first_line, piece in read_pieces(stream, origin):
         text = squeeze(without_prefixes(piece))
         matches = [
             (message.name, match)
-            for key in sorted(sieve.likely_keys(text))
+            for key in sorted(key_filter.likely_keys(text))
             if (first := text.find(key)) >= 0
             for message, search in sought[key]
             if message.name not in found and (match := _find(message, search, text, first))
@@ -70,12 +70,12 @@ def scan_log(stream: BinaryIO, origin: str, messages: Iterable[Message]) -> tupl
 
 
 @functools.lru_cache(maxsize=1)
-def _prepare(messages: tuple[Message, ...]) -> tuple[dict[bytes, list[tuple[Message, Search]]], _Sieve]:
+def _prepare(messages: tuple[Message, ...]) -> tuple[dict[bytes, list[tuple[Message, Search]]], _KeyFilter]:
     sought: dict[bytes, list[tuple[Message, Search]]] = defaultdict(list)
     for message in messages:
         for search in (search for wording in message.says for search in searches_for(wording)):
             sought[search.key].append((message, search))
-    return sought, _Sieve(sought)
+    return sought, _KeyFilter(sought)
 
 
 def _words(text: bytes) -> Iterator[int]:

@@ -50,8 +50,8 @@ def read_pieces(stream: BinaryIO, origin: str) -> Iterator[tuple[int, bytes]]:
             pending = b"\r" * raw.endswith(b"\r")
             raw = raw.removesuffix(pending).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + pending
         piece = _ESCAPE.sub(b"", raw) if b"\x1b" in raw else raw
-        piece = _SPELLED.sub(_unspelled, piece) if b"\\" in piece else piece
-        piece = _ENTITY.sub(_unspelled, piece) if b"&" in piece else piece
+        piece = _SPELLED.sub(_plain_character, piece) if b"\\" in piece else piece
+        piece = _ENTITY.sub(_plain_character, piece) if b"&" in piece else piece
         yield line, _COLOUR.sub(b"", piece.replace(b"#033[", b"["))
         # Starting at a line keeps the evidence whole.
         cut = max(len(raw) - OVERLAP, 0)
@@ -64,7 +64,7 @@ def without_prefixes(piece: bytes) -> bytes:
     return _PREFIX.sub(b"\n", piece)
 
 
-def _unspelled(match: re.Match[bytes]) -> bytes:
+def _plain_character(match: re.Match[bytes]) -> bytes:
     return b"<" if match[0] in _LESS_THAN else b" "
 
 

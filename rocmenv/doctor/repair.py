@@ -18,7 +18,7 @@ from rocmenv.machine.inspection.model import VendorSource
 from rocmenv.planning.apt.ownership import count_packages, list_packages, machine_journal
 from rocmenv.planning.apt.secrets import hiding_steps
 from rocmenv.planning.apt.stale_sources import plan_sources
-from rocmenv.planning.commands.damaged_store import STORE_DAMAGED, plan_restoring
+from rocmenv.planning.commands.damaged_store import STORE_DAMAGED, plan_store_repairs
 from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.host import driver_removal, module_options
 from rocmenv.planning.host.access import plan_access
@@ -55,7 +55,7 @@ def plan_repairs(diagnosis: Diagnosis, only: Collection[str] = (), removals: Col
     causes = {each.id for each in signs}
     if STORE_DAMAGED in causes:
         # What else is ours to repair can be told only from a sound store.
-        return assemble(REPAIR, "mend rocmenv's store", plan_restoring(diagnosis.context), machine)
+        return assemble(REPAIR, "mend rocmenv's store", plan_store_repairs(diagnosis.context), machine)
     driver = _driver_removal(causes, removals, diagnosis)
     going = {"rocm": packages.foreign_rocm(diagnosis), "graphics": packages.vendor_graphics(diagnosis)}
     offers = tuple(_offer(kind, names) for kind, names in going.items() if names and kind not in removals)
@@ -151,10 +151,10 @@ def _files(signs: list[Observation]) -> Contribution:
     return _steps(*steps)
 
 
-Place = tuple[str | None, int | None]
+FileLine = tuple[str | None, int | None]
 
 
-def _sources(reasons: dict[Place, str], diagnosis: Diagnosis) -> Contribution:
+def _sources(reasons: dict[FileLine, str], diagnosis: Diagnosis) -> Contribution:
     """A file goes whole if it holds nothing else. In the one-line format a single entry can be disabled."""
     parts = Contribution()
     for path in dict.fromkeys(path for path, _ in reasons if path):
@@ -175,8 +175,8 @@ def _sources(reasons: dict[Place, str], diagnosis: Diagnosis) -> Contribution:
 
 
 def _left_over(
-    driver: RemoveDriver | None, going: Collection[str], diagnosis: Diagnosis, besides: Collection[Place]
-) -> dict[Place, str]:
+    driver: RemoveDriver | None, going: Collection[str], diagnosis: Diagnosis, besides: Collection[FileLine]
+) -> dict[FileLine, str]:
     """The sources whose last packages this plan removes."""
     has_driver = installed_driver(diagnosis.context) and not driver
     has_graphics = packages.vendor_graphics(diagnosis) and "graphics" not in going

@@ -184,11 +184,11 @@ def _as_journal(text: str) -> Journal:
 
 def _bad_runs(text: str) -> tuple[int, ...]:
     bad = []
-    for place, run in enumerate(msgspec.json.decode(text, type=_Runs).runs):
+    for index, run in enumerate(msgspec.json.decode(text, type=_Runs).runs):
         try:
             msgspec.json.decode(run, type=Run)
         except msgspec.ValidationError:
-            bad.append(place)
+            bad.append(index)
     return tuple(bad)
 
 

@@ -61,9 +61,11 @@ class Context(msgspec.Struct, frozen=True):
         system, known = self.machine.system, self.catalog.systems
         if system.base in known:
             return known[system.base]
-        kin = [each for each in known.values() if each.distribution == system.distribution][-1]
+        related = [each for each in known.values() if each.distribution == system.distribution][-1]
         name = system.codename or "unknown"
-        return msgspec.structs.replace(kin, name=name, version=None, aliases=(), python=None, kernels=(), firmware=())
+        return msgspec.structs.replace(
+            related, name=name, version=None, aliases=(), python=None, kernels=(), firmware=()
+        )
 
     @property
     def own_scope(self) -> Scope:

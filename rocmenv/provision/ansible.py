@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from rocmenv.environments.toolchain import without_condas_compilers
 from rocmenv.errors import RocmenvError
-from rocmenv.provision.locks import Turn
+from rocmenv.provision.locks import PlayLocks
 from rocmenv.resources import shipped_directory
 
 ADMIN_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -33,13 +33,13 @@ def run_job(job: dict[str, Any]) -> int:
     """Applies `job["input"]`, with the play's events on stdout."""
     os.umask(0o022)
     print(json.dumps({"event": "started"}), flush=True)
-    with contextlib.closing(Turn(job["input"])) as turn:
+    with contextlib.closing(PlayLocks(job["input"])) as locks:
         if not job["check"]:
-            turn.wait()
-        return _play(job, turn)
+            locks.wait()
+        return _play(job, locks)
 
 
-def _play(job: dict[str, Any], turn: Turn) -> int:
+def _play(job: dict[str, Any], locks: PlayLocks) -> int:
     playbooks = shipped_directory("playbooks")
     with tempfile.TemporaryDirectory(prefix="rocmenv-") as scratch:
         plan_file = Path(scratch, "plan.json")
@@ -65,14 +65,14 @@ def _play(job: dict[str, Any], turn: Turn) -> int:
             stderr=subprocess.STDOUT,
         ) as play:
             assert play.stdout
-            _pass_on(play.stdout, turn)
+            _pass_on(play.stdout, locks)
             return play.wait()
 
 
-def _pass_on(events: IO[bytes], turn: Turn) -> None:
+def _pass_on(events: IO[bytes], locks: PlayLocks) -> None:
     for line in events:
         if found := re.match(rb'{"event": "task", .*"step": (\d+)}', line):
-            turn.on_step(int(found[1]))
+            locks.on_step(int(found[1]))
         # The play goes on to its end if the command has been killed.
         with contextlib.suppress(OSError):
             sys.stdout.buffer.write(line)

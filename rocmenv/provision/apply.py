@@ -51,14 +51,14 @@ def apply_plan(
     inputs = [play_input(plan, steps, run_id=run_id, store=store_directory(steps[0].scope)) for steps in batches]
     with open_log(plan.action, check) as log, contextlib.ExitStack() as stack:
         to_terminal = stack.enter_context(listening(on_activity)) if on_activity else {}
-        follower = _Follower(log, on_step)
+        reader = _EventReader(log, on_step)
         for steps, data in zip(batches, inputs, strict=True):
             data["run"]["caller"] = caller()
             try:
-                _run_child({"input": data, "environment": _carried() | to_terminal, "check": check}, steps, follower)
+                _run_child({"input": data, "environment": _carried() | to_terminal, "check": check}, steps, reader)
             finally:
                 on_step(None)
-    return follower.notes
+    return reader.notes
 
 
 def reboot() -> None:
@@ -66,7 +66,7 @@ def reboot() -> None:
         raise RocmenvError("reboot-failed", "the machine could not be rebooted", "reboot it yourself")
 
 
-class _Follower:
+class _EventReader:
     """Follows the plays' events, and writes them to the log."""
 
     def __init__(self, log: IO[str], on_step: Progress) -> None:
@@ -103,7 +103,7 @@ class _Follower:
             self.log.flush()
 
 
-def _run_child(job: dict[str, Any], steps: Sequence[Step], follower: _Follower) -> None:
+def _run_child(job: dict[str, Any], steps: Sequence[Step], reader: _EventReader) -> None:
     # -I keeps the working directory off root's import path, and -B keeps root's files out of the user's installation.
     command = [sys.executable, "-I", "-B", "-m", "rocmenv.provision.ansible"]
     if steps[0].scope == "machine":
@@ -116,24 +116,24 @@ def _run_child(job: dict[str, Any], steps: Sequence[Step], follower: _Follower) 
         assert child.stdout
         with contextlib.suppress(BrokenPipeError), child.stdin:
             json.dump(job, child.stdin)
-        failure = follower.follow(child.stdout, steps)
+        failure = reader.follow(child.stdout, steps)
     if failure is None and command[0] == "sudo":
         hint = "run it in a terminal where sudo can ask for your password, or as root"
         raise RefusedError("sudo-failed", "these steps need root, and sudo did not grant it", hint)
     if child.returncode or failure:
-        raise _explain(failure or {}, follower)
+        raise _explain(failure or {}, reader)
 
 
-def _explain(failure: dict[str, Any], follower: _Follower) -> RocmenvError:
+def _explain(failure: dict[str, Any], reader: _EventReader) -> RocmenvError:
     code = failure.get("code") or "step-failed"
     message = str(failure.get("msg") or "Ansible stopped unexpectedly").partition("\n")[0]
     message = message.removeprefix("Task failed: ").replace("Module failed: ", "a step failed unexpectedly: ")
-    hint = f"{failure.get('hint') or 'run the same command again'}\nlog: {follower.log.name}"
+    hint = f"{failure.get('hint') or 'run the same command again'}\nlog: {reader.log.name}"
     error = RocmenvError(code, message, hint)
     if failure.get("unavailable"):
         error = UnavailableError(code, message, hint)
         error.key = failure["unavailable"]
-    if failure.get("refused") and not follower.changed:
+    if failure.get("refused") and not reader.changed:
         error.exit_status = RefusedError.exit_status
     return error
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from rocmenv.errors import RocmenvError
 
 
-def gather(packages: dict[str, str | None], directories: Sequence[str], scratch: Path) -> tuple[Path, list[str]]:
+def pack_payload(packages: dict[str, str | None], directories: Sequence[str], scratch: Path) -> tuple[Path, list[str]]:
     """`packages` has the installed version of each. Returns a tar file in `scratch`, and warnings."""
     warnings = []
     downloads = scratch / "packages"

@@ -17,15 +17,15 @@ from rocmenv.formats.bundle import Origin, write_bundle
 from rocmenv.formats.checksum import seal
 from rocmenv.formats.record import Environment
 from rocmenv.passwords import without_passwords
-from rocmenv.planning.commands.install_repairs import require_sound
+from rocmenv.planning.commands.install_repairs import require_not_outdated
 from rocmenv.planning.commands.preflight import require_known_system
 from rocmenv.planning.kinds import image as recipe
 from rocmenv.planning.kinds.base import HostKind, store_of
 from rocmenv.planning.kinds.bundles import packages_to_bundle
 from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.request import Context
-from rocmenv.provision.bundle_payload import gather
-from rocmenv.provision.images import lock_for, saved
+from rocmenv.provision.bundle_payload import pack_payload
+from rocmenv.provision.images import lock_for, saved_image
 from rocmenv.provision.keys import fetch_key
 from rocmenv.provision.oci import write_oci_archive
 from rocmenv.resources import collection_directory
@@ -56,17 +56,17 @@ def export_bundle(environment: Environment, destination: Path, context: Context)
     kind = kind_of(environment)
     if not isinstance(kind, HostKind):
         lock = lock_for(environment)
-        with _drafted(destination) as draft, draft.open("wb") as file, saved(environment) as image:
+        with _atomic_output(destination) as draft, draft.open("wb") as file, saved_image(environment) as image:
             write_bundle(file, environment, lock, image)
         return []
     require_known_system(context)
-    require_sound(environment, context)
+    require_not_outdated(environment, context)
     origin = Origin(system=context.system.name, store=store_of(environment, context))
     apt = context.machine.apt
     names = packages_to_bundle(kind, environment, context)
     packages = {name: apt.packages[name].version if apt.installed(name) else None for name in names}
-    with _drafted(destination) as draft:
-        payload, warnings = gather(packages, kind.directories(environment, origin.store), draft.parent)
+    with _atomic_output(destination) as draft:
+        payload, warnings = pack_payload(packages, kind.directories(environment, origin.store), draft.parent)
         with draft.open("wb") as file, payload.open("rb") as source:
             write_bundle(file, environment, origin, source)
     return warnings
@@ -74,8 +74,8 @@ def export_bundle(environment: Environment, destination: Path, context: Context)
 
 def export_oci_archive(environment: Environment, destination: Path) -> None:
     lock_for(environment)
-    with _drafted(destination) as draft, tempfile.TemporaryFile(dir=draft.parent) as docker_archive:
-        with saved(environment) as image:
+    with _atomic_output(destination) as draft, tempfile.TemporaryFile(dir=draft.parent) as docker_archive:
+        with saved_image(environment) as image:
             shutil.copyfileobj(image, docker_archive)
         docker_archive.seek(0)
         with draft.open("wb") as file:
@@ -106,7 +106,7 @@ def export_directory(environment: Environment, destination: Path, context: Conte
         **{f"recipe/{name}": text for name, text in recipe.recipe_files(locked, release, context).items()},
         **{f"recipe/root{path}": text for path, text in laid_over.items()},
     }
-    with _drafted(destination) as draft:
+    with _atomic_output(destination) as draft:
         for name, text in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_text(text, encoding="utf-8")
@@ -123,7 +123,7 @@ def _instructions(word: str, values: dict[str, str]) -> str:
 
 
 @contextlib.contextmanager
-def _drafted(destination: Path) -> Iterator[Path]:
+def _atomic_output(destination: Path) -> Iterator[Path]:
     try:
         with tempfile.TemporaryDirectory(prefix=".rocmenv-export-", dir=destination.absolute().parent) as beside:
             yield Path(beside, "draft")

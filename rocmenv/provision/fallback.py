@@ -21,7 +21,7 @@ def reachable_plan(planner: Planner, context: Context) -> tuple[Plan, Context]:
         found = unreachable_sources(plan, context.machine, context.catalog, seconds=seconds)
         if found.keys() <= context.request.unavailable.keys():
             break
-        context = avoiding(found, context)
+        context = with_unavailable(found, context)
         following = planner(context)
         if following.steps == plan.steps or not may_replace(plan, following, context):
             reason = next(iter(found.values()))
@@ -30,7 +30,7 @@ def reachable_plan(planner: Planner, context: Context) -> tuple[Plan, Context]:
     return plan, context
 
 
-def avoiding(unavailable: dict[str, str], context: Context) -> Context:
+def with_unavailable(unavailable: dict[str, str], context: Context) -> Context:
     return context.with_request(unavailable=context.request.unavailable | unavailable)
 
 

@@ -16,7 +16,7 @@ from rocmenv.formats.record import Environment, ImageDetails
 from rocmenv.planning.commands.prune import StoredImage
 from rocmenv.planning.kinds.image import lock_of
 
-PATIENCE_SECONDS = 2
+SIZE_TIMEOUT_SECONDS = 2
 
 
 def lock_for(environment: Environment) -> Lock:
@@ -48,7 +48,7 @@ def lock_for(environment: Environment) -> Lock:
 
 
 @contextlib.contextmanager
-def saved(environment: Environment) -> Iterator[IO[bytes]]:
+def saved_image(environment: Environment) -> Iterator[IO[bytes]]:
     """The image as a Docker archive, which both engines load. Saved by its id, it brings no name along."""
     command = [*engine_here(environment.details), "save", _inspect_own(environment)["Id"]]
     with tempfile.TemporaryFile() as errors:
@@ -74,7 +74,7 @@ def stored_images(engine: str, repository: str) -> tuple[StoredImage, ...]:
 def measured_mb(details: ImageDetails) -> int | None:
     """The size of a record's image, if its engine says so soon."""
     with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError, RocmenvError):
-        return round(_size(engine_here(details), details["image"], PATIENCE_SECONDS) / 1e6)
+        return round(_size(engine_here(details), details["image"], SIZE_TIMEOUT_SECONDS) / 1e6)
     return None
 
 

@@ -24,7 +24,7 @@ def fetch_key(key: Key, *, attempts: int = ATTEMPTS, seconds: float = SECONDS) -
         time.sleep(PAUSE_SECONDS * attempt)
         for url in tuple(urls):
             try:
-                return _lifted(key, url, download(url, seconds=seconds, limit=LONGEST_KEY))
+                return _extract_key(key, url, download(url, seconds=seconds, limit=LONGEST_KEY))
             except RefusedError as error:
                 failures[url] = error
                 urls.remove(url)
@@ -39,7 +39,7 @@ def fetch_key(key: Key, *, attempts: int = ATTEMPTS, seconds: float = SECONDS) -
     raise min(failures.values(), key=lambda error: error.code == "key-unreachable")
 
 
-def _lifted(key: Key, url: str, data: bytes) -> str:
+def _extract_key(key: Key, url: str, data: bytes) -> str:
     shown = without_passwords(url)
     try:
         keys = split_keys(data)

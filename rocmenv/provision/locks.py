@@ -17,7 +17,7 @@ SLOW_ROLES = ("build_image", "load_image", "unpack_image")
 REMOVING_ROLES = ("remove_images", "remove_packages", "mend_store")
 
 
-class Turn:
+class PlayLocks:
     """One play's locks. They end with the process, or when it is closed."""
 
     def __init__(self, play_input: dict[str, Any]) -> None:

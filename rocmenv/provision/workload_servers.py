@@ -5,7 +5,7 @@ from rocmenv.planning.apt.vendor import server_of
 from rocmenv.planning.plan import Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.variants import addresses
-from rocmenv.provision.fallback import Planner, avoiding
+from rocmenv.provision.fallback import Planner, with_unavailable
 
 SECONDS = 8.0
 # The answers of a proxy that lets nothing through. Any other comes from a server that is there.
@@ -18,7 +18,7 @@ def with_server_check(planner: Planner) -> Planner:
 
     def plan_reachable(context: Context) -> Plan:
         while True:
-            plan = planner(avoiding({server: fault for server, fault in faults.items() if fault}, context))
+            plan = planner(with_unavailable({server: fault for server, fault in faults.items() if fault}, context))
             urls = {server: url for server, url in _new_addresses(plan, context).items() if server not in faults}
             faults.update({server: _fault(url) for server, url in urls.items()})
             if not any(faults[server] for server in urls):

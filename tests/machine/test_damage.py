@@ -13,7 +13,7 @@ from rocmenv.machine.capture import Recorder, capture
 from rocmenv.machine.locate import open_root
 from rocmenv.machine.read import read_root
 from rocmenv.machine.root import DirectoryRoot
-from rocmenv.planning.commands.damaged_store import plan_restoring
+from rocmenv.planning.commands.damaged_store import plan_store_repairs
 from rocmenv.planning.commands.install import plan_install
 from rocmenv.planning.commands.rollback import plan_rollback
 from rocmenv.planning.commands.uninstall import plan_uninstall
@@ -128,6 +128,6 @@ def test_a_report_names_the_damage_and_quotes_none_of_it(files, tmp_path):
 
 def test_the_journal_is_restored_first_and_told_what_each_owner_needs(files):
     record = json.loads((SAMPLE / "environments/packages.json").read_text())
-    first, second = plan_restoring(context(files.write(f"{STORE}/default").write(JOURNAL))).steps
+    first, second = plan_store_repairs(context(files.write(f"{STORE}/default").write(JOURNAL))).steps
     assert (first.path, second.path) == ("journal.json", "default")
     assert set(record["packages"]) <= set(first.needs[f"environment:packages@{record['release']}"])

@@ -9,7 +9,7 @@ import typer
 
 from rocmenv.cli.changes import carry_out_best, read_context
 from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
-from rocmenv.cli.post_install import Strict, conclude_with_proof
+from rocmenv.cli.post_install import Strict, conclude_with_checks
 from rocmenv.cli.render.output import print_json, print_table, say
 from rocmenv.environments import store, write_selection
 from rocmenv.environments.select import Selection, select_if_any
@@ -57,7 +57,7 @@ def command(
     chosen = plan.environments[0].name
     if not dry_run and selection and chosen != selection.record["name"]:
         _select(chosen, selection)
-    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)
+    conclude_with_checks(plan, context, applied=applied, as_json=as_json, check_mode=dry_run)
 
 
 def _select(name: str, earlier: Selection) -> None:

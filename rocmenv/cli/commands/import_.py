@@ -7,7 +7,7 @@ import typer
 
 from rocmenv.cli.changes import carry_out, read_context
 from rocmenv.cli.options import DryRun, Json, Yes
-from rocmenv.cli.post_install import conclude_with_proof
+from rocmenv.cli.post_install import conclude_with_checks
 from rocmenv.cli.render.output import console
 from rocmenv.formats.bundle import verify_bundle
 from rocmenv.planning.commands.import_ import plan_import
@@ -27,4 +27,4 @@ def command(
     context = read_context().with_request(name=name, host=not no_host)
     plan = plan_import(manifest, os.path.abspath(file), context)
     plan, applied = carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json)
-    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)
+    conclude_with_checks(plan, context, applied=applied, as_json=as_json, check_mode=dry_run)

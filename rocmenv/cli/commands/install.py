@@ -14,7 +14,7 @@ from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.amdgpu_install import translate
 from rocmenv.cli.changes import carry_out_best, read_context
 from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Yes
-from rocmenv.cli.post_install import Strict, awaits_enrolment, conclude_with_proof
+from rocmenv.cli.post_install import Strict, awaits_enrolment, conclude_with_checks
 from rocmenv.environments.select import select
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.planning.commands.install import plan_install
@@ -113,9 +113,9 @@ def command(
         local=root is None,
         check=check,
     )
-    rehearsal = dry_run or check
-    rebooting = reboot and plan.host.reboot and not (rehearsal or awaits_enrolment(plan))
-    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=rehearsal, rebooting=rebooting)
+    check_mode = dry_run or check
+    rebooting = reboot and plan.host.reboot and not (check_mode or awaits_enrolment(plan))
+    conclude_with_checks(plan, context, applied=applied, as_json=as_json, check_mode=check_mode, rebooting=rebooting)
     if rebooting:
         reboot_machine()
 

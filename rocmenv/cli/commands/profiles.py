@@ -119,5 +119,5 @@ def _route_fields(route: Route) -> dict[str, Any]:
         "release": release.name,
         **{name: getattr(release, name) for name in ("channel", "rocm", "standing", "checked", "sources")},
         **{name: getattr(route, name) for name in ("kind", "evidence", "override", "obstacle")},
-        "code": route.services[0].code,
+        "code": route.support[0].code,
     }

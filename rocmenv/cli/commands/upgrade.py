@@ -9,7 +9,7 @@ import typer
 
 from rocmenv.cli.changes import carry_out_best, read_context
 from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
-from rocmenv.cli.post_install import conclude_with_proof
+from rocmenv.cli.post_install import conclude_with_checks
 from rocmenv.environments.select import select
 from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.upgrade import plan_upgrade
@@ -27,4 +27,4 @@ def command(
     context = read_context().with_request(release=rocm)
     planner = functools.partial(plan_upgrade, msgspec.convert(select(name, os.environ).record, Environment))
     plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
-    conclude_with_proof(plan, context, applied=applied, as_json=as_json, rehearsal=dry_run)
+    conclude_with_checks(plan, context, applied=applied, as_json=as_json, check_mode=dry_run)

@@ -64,14 +64,14 @@ def command(
 
 def after_install(environment: Environment, machine: Machine, *, reboot: bool, relogin: bool) -> tuple[Rung, ...]:
     """Climbs the ladder for an environment that has just been made."""
-    with _working(environment):
+    with _spinner(environment):
         return climb(environment, machine, load_catalog(), os.environ, reboot=reboot, relogin=relogin)
 
 
 def _verify_environment(name: str | None, seconds: int | None, *, as_json: bool) -> Sequence[Rung]:
     environment = msgspec.convert(select(name, os.environ).record, Environment)
     catalog = load_catalog()
-    with _working(environment):
+    with _spinner(environment):
         machine = read_machine(catalog)
         rungs = climb(
             environment,
@@ -167,7 +167,7 @@ def _print_rungs(rungs: Sequence[Rung]) -> None:
     print_table(("Check", "Card", "Result", "What was seen"), rows)
 
 
-def _working(environment: Environment) -> contextlib.AbstractContextManager[object]:
+def _spinner(environment: Environment) -> contextlib.AbstractContextManager[object]:
     if not sys.stderr.isatty():
         return contextlib.nullcontext()
     return console(stderr=True).status(f"Verifying {environment.name}")

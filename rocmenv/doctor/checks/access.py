@@ -28,7 +28,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
     for path, device in _devices(diagnosis).items():
         yield from _device(path, device, diagnosis)
     for service, groups in shut_out_services(diagnosis):
-        remedy = f"{_joining(service.user, groups)} && sudo systemctl restart {shlex.quote(service.unit)}"
+        remedy = f"{_usermod_command(service.user, groups)} && sudo systemctl restart {shlex.quote(service.unit)}"
         text = f"{service.unit} runs as {service.user}, who is not in {' and '.join(groups)}"
         yield Observation(
             "device-permissions", "error", Evidence(text, service.path, service.line), remedy, ("root",), True
@@ -62,7 +62,7 @@ def _device(path: str, device: Device, diagnosis: Diagnosis) -> Iterator[Observa
     if device.accessible:
         if account and has_usual_group and device.group not in account.groups and not device.mode & READ_WRITE:
             evidence = Evidence(f"{text}; {account.name} is let in by name, which may not hold over SSH", path)
-            yield Observation("device-permissions", "info", evidence, _joining(account.name, GROUPS))
+            yield Observation("device-permissions", "info", evidence, _usermod_command(account.name, GROUPS))
     elif diagnosis.machine.system.in_container and not (account and has_usual_group and device.group == GROUPS[0]):
         yield Observation("container-device-access", "error", Evidence(f"{text}, and cannot be opened here", path))
     elif account is None or not has_usual_group or device.group in account.session_groups:
@@ -76,10 +76,10 @@ def _device(path: str, device: Device, diagnosis: Diagnosis) -> Iterator[Observa
         yield Observation("device-permissions", "error", evidence, f"newgrp {device.group}", ("login",))
     else:
         evidence = Evidence(f"{text}, and {account.name} is not in that group", path)
-        yield Observation("device-permissions", "error", evidence, _joining(account.name, GROUPS), fixable=True)
+        yield Observation("device-permissions", "error", evidence, _usermod_command(account.name, GROUPS), fixable=True)
 
 
-def _joining(user: str, groups: tuple[str, ...]) -> str:
+def _usermod_command(user: str, groups: tuple[str, ...]) -> str:
     return f"sudo usermod --append --groups {','.join(groups)} {shlex.quote(user)}"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, reinstalling, unsetting
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, reinstall_command, setting_observation
 from rocmenv.environments.sitewide import MODULE_DIRECTORY, MODULE_FAMILY
 from rocmenv.environments.toolchain import BACK_END
 from rocmenv.environments.variables import PLATFORM
@@ -18,13 +18,13 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
     severity: Severity = "error" if diagnosis.cards else "warning"
     if settings and settings[-1].value not in (BACK_END[PLATFORM], "hcc") and any(each.external for each in hosted):
         for setting in (each for each in settings if each.value == settings[-1].value):
-            yield unsetting(CAUSE, severity, setting, "so hipcc does not build for AMD")
+            yield setting_observation(CAUSE, severity, setting, "so hipcc does not build for AMD")
     for environment in (each for each in hosted if each.prefix in diagnosis.inspection.drawn_to_nvcc):
         hipcc = f"{environment.prefix}/bin/hipcc"
         modulefile = f"{MODULE_DIRECTORY}/{MODULE_FAMILY}/{environment.name}"
         if PLATFORM not in diagnosis.machine.own_files.get(modulefile, PLATFORM):
             evidence = Evidence(f"it does not set {PLATFORM}, so hipcc takes CUDA's nvcc", modulefile)
-            yield Observation(CAUSE, "warning", evidence, reinstalling(environment), ("root",))
+            yield Observation(CAUSE, "warning", evidence, reinstall_command(environment), ("root",))
         elif not settings:
             evidence = Evidence(f"it finds CUDA's nvcc and no clang++, and {PLATFORM} is not set", hipcc)
             if environment.external:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, reinstalling
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, reinstall_command
 from rocmenv.environments.venvs import LOST
 from rocmenv.formats.record import Environment
 from rocmenv.planning.kinds.outdated import lost_packages, venv_fault, why_unpackaged
@@ -14,19 +14,19 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
         fault = venv_fault(each, diagnosis.machine)
         if fault:
             cause = "environment-broken" if fault == LOST else "environment-outdated"
-            yield Observation(cause, "error", Evidence(f"{each.name} {fault}"), reinstalling(each))
+            yield Observation(cause, "error", Evidence(f"{each.name} {fault}"), reinstall_command(each))
         if reason := why_unpackaged(each, diagnosis.context):
             yield _unpackaged(each, reason, diagnosis)
         if gone := _missing_parts(each, diagnosis, venv_is_judged=bool(fault)):
             evidence = Evidence(f"{each.name} lacks {', '.join(gone)}")
-            yield Observation("environment-broken", "error", evidence, reinstalling(each))
+            yield Observation("environment-broken", "error", evidence, reinstall_command(each))
 
 
 def _unpackaged(environment: Environment, reason: str, diagnosis: Diagnosis) -> Observation:
     """AMD's packages may go on working. The distribution's have been replaced, so the record is no longer true."""
     evidence = Evidence(f"{environment.name} {reason}")
     if environment.channel == "distro" or lost_packages(environment, diagnosis.context):
-        return Observation("environment-outdated", "error", evidence, reinstalling(environment))
+        return Observation("environment-outdated", "error", evidence, reinstall_command(environment))
     return Observation("environment-outdated", "warning", evidence, f"rocmenv upgrade {shlex.quote(environment.name)}")
 
 

@@ -22,7 +22,7 @@ class Installation(msgspec.Struct, frozen=True, kw_only=True):
     record: Environment | None = None
     is_torch: bool = False
 
-    def service(self, target: Target) -> TargetSupport | None:
+    def support(self, target: Target) -> TargetSupport | None:
         if self.tree and target.generic in self.tree.targets:
             return TargetSupport(target.name, target.name)
         return target_support(self.release, target) if self.release else TargetSupport(target.name, target.name)

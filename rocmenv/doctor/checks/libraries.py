@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rocmenv.doctor.checks import environments
 from rocmenv.doctor.checks.installations import Installation, environment_of, installations
-from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, setting_evidence, unsetting
+from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, setting_evidence, setting_observation
 from rocmenv.formats.record import Environment
 from rocmenv.machine.inspection.model import LOADER_PATH, Setting, Torch
 from rocmenv.machine.inspection.trees import SYSTEM_PREFIX
@@ -82,7 +82,7 @@ def _library_path(diagnosis: Diagnosis) -> Setting | None:
 def _search_paths(vendors: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
     for setting in diagnosis.settings("ROCM_PATH"):
         if setting.dangling:
-            yield unsetting("runtime-paths", "warning", setting, "which does not exist")
+            yield setting_observation("runtime-paths", "warning", setting, "which does not exist")
     if any(not each.external for each in diagnosis.machine.environments):
         return
     newest = next((each for each in reversed(diagnosis.machine.environments) if each.prefix.startswith("/opt/")), None)
@@ -121,7 +121,7 @@ def _torches(diagnosis: Diagnosis) -> Iterator[Observation]:
                 # A CPU build in a project that is not in use was probably chosen.
                 severity: Severity = "error" if torch.active else "warning" if torch.build == "cuda" else "info"
                 evidence = Evidence(f"torch {torch.version} has no HIP", file, torch.line)
-                yield Observation("torch-wrong-build", severity, evidence, _uninstalling(tree.prefix))
+                yield Observation("torch-wrong-build", severity, evidence, _pip_uninstall_command(tree.prefix))
             continue
         version = parse_version(tree.version or "")
         if " " in tree.prefix and diagnosis.landmarks.spaces_break.holds(version):
@@ -135,7 +135,7 @@ def _torches(diagnosis: Diagnosis) -> Iterator[Observation]:
             yield Observation("mixed-rocm-versions", "warning" if forced else "info", evidence, "unset LD_LIBRARY_PATH")
 
 
-def _uninstalling(directory: str) -> str | None:
+def _pip_uninstall_command(directory: str) -> str | None:
     prefix = directory.rpartition("/lib/python")[0]
     if prefix.startswith(SYSTEM_PREFIX) or prefix.endswith("/.local"):
         return None

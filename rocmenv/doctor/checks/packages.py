@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from rocmenv.catalog.releases import Driver, Release
-from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, reinstalling
+from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, reinstall_command
 from rocmenv.errors import RefusedError
 from rocmenv.machine.inspection.model import VendorSource
 from rocmenv.planning.apt.ownership import machine_journal
@@ -145,13 +145,15 @@ def _sources(diagnosis: Diagnosis) -> Iterator[Observation]:
                 signs.append(("apt-source-duplicate", "error" if clash else "warning", remark))
             elif clash:
                 # It has a component of its own, such as "proprietary" beside "main", so it must stay.
-                yield Observation("apt-source-duplicate", "error", source_evidence(source, remark), _editing(source))
+                yield Observation(
+                    "apt-source-duplicate", "error", source_evidence(source, remark), _editor_command(source)
+                )
         earlier.append(source)
         is_installers = source in foreign and (carries_rocm(source, diagnosis) or carries_driver(source, diagnosis))
         if is_abandoned and is_installers and not diagnosis.machine.environments:
             signs.append(("installer-unfinished", "warning", "nothing from it is installed"))
         for cause, severity, remark in signs:
-            remedy = FIX if source in foreign else _renewal(source, cause, diagnosis)
+            remedy = FIX if source in foreign else _own_source_remedy(source, cause, diagnosis)
             yield Observation(cause, severity, source_evidence(source, remark), remedy, fixable=source in foreign)
         if source.fetched is False and not signs:
             evidence = source_evidence(source, "apt has never fetched its index")
@@ -162,22 +164,22 @@ def _sources(diagnosis: Diagnosis) -> Iterator[Observation]:
     if len({location(source.uri) for source in runtimes}) > 1 and _unversioned(diagnosis):
         for source in runtimes:
             evidence = source_evidence(source, "one of several that offer the installed packages")
-            yield Observation("apt-source-duplicate", "warning", evidence, _editing(source))
+            yield Observation("apt-source-duplicate", "warning", evidence, _editor_command(source))
 
 
-def _renewal(source: VendorSource, cause: str, diagnosis: Diagnosis) -> str:
+def _own_source_remedy(source: VendorSource, cause: str, diagnosis: Diagnosis) -> str:
     """For a source of rocmenv's own. An install fetches the key only where there is none."""
     machine = diagnosis.machine
     owners = machine_journal(machine).files.get(source.path, ())
     user = next((each for each in machine.environments if each.kind == "system" and owner_of(each) in owners), None)
     if user is None:
-        return _editing(source)
+        return _editor_command(source)
     if cause == "apt-source-broken" and source.signed_by in machine_journal(machine).files:
-        return f"sudo rm -f {shlex.quote(source.signed_by)} && {reinstalling(user)}"
+        return f"sudo rm -f {shlex.quote(source.signed_by)} && {reinstall_command(user)}"
     return f"rocmenv upgrade {shlex.quote(user.name)}"
 
 
-def _editing(source: VendorSource) -> str:
+def _editor_command(source: VendorSource) -> str:
     return f"sudo editor +{source.line or 1} {shlex.quote(source.path)}"
 
 
@@ -185,10 +187,10 @@ def _flaw(source: VendorSource, diagnosis: Diagnosis) -> tuple[str, Severity, st
     for dead in diagnosis.landmarks.dead_sources:
         if re.search(dead.address, f"{location(source.uri)}/"):
             return "apt-source-broken", "error", dead.reason
-    kin = _offers(source, diagnosis, any_version=True)
-    if kin and all(source.suite != each.suite for offer in kin for each in offer.systems.values()):
+    related = _offers(source, diagnosis, any_version=True)
+    if related and all(source.suite != each.suite for offer in related for each in offer.systems.values()):
         return "apt-source-broken", "error", "AMD has no such suite"
-    wanted = {offer.key.fingerprint for offer in kin or diagnosis.catalog.releases.values() if offer.key}
+    wanted = {offer.key.fingerprint for offer in related or diagnosis.catalog.releases.values() if offer.key}
     if source.keys is not None:
         held = [source.keys[fingerprint] for fingerprint in wanted if fingerprint in source.keys]
         if not held:
@@ -197,9 +199,9 @@ def _flaw(source: VendorSource, diagnosis: Diagnosis) -> tuple[str, Severity, st
         if all(held):
             return "apt-source-broken", "error", f"this copy of AMD's key expired on {held[0]}"
     base = diagnosis.machine.system.base
-    own = [offer.systems[base] for offer in _offers(source, diagnosis) or kin if base and base in offer.systems]
+    own = [offer.systems[base] for offer in _offers(source, diagnosis) or related if base and base in offer.systems]
     fits = any(each.suite == source.suite for each in own)
-    if kin and diagnosis.has_profile and not fits:
+    if related and diagnosis.has_profile and not fits:
         return "os-release-unsupported", "warning", f"its packages are not built for {base}"
     return None
 

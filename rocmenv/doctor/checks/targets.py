@@ -29,7 +29,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
                 yield from _release_faults(each, target, diagnosis)
             elif not (is_served and each.record and target.name not in each.record.targets):
                 yield _unserved(each, target, obstacle, "info" if is_served else "error", diagnosis)
-    yield from _poisoning(found, diagnosis)
+    yield from _blocking_cards(found, diagnosis)
     yield from _integrated(found, diagnosis)
 
 
@@ -45,7 +45,7 @@ def why_unserved(target: Target, release: Release, catalog: Catalog) -> str:
 
 
 def _obstacle(each: Installation, target: Target, diagnosis: Diagnosis) -> str | None:
-    release, record, service = each.release, each.record, each.service(target)
+    release, record, support = each.release, each.record, each.support(target)
     if release and target.name in release.rejects:
         return f"turns {target.name} down: {release.rejects[target.name]}"
     if record and record.targets and target.name not in record.targets:
@@ -54,10 +54,10 @@ def _obstacle(each: Installation, target: Target, diagnosis: Diagnosis) -> str |
     # Whether an override is wise is another check's question.
     if release and any(overridden_as(value, target) in release.targets for value in values):
         return None
-    if service and not service.override:
+    if support and not support.override:
         return None
     held = f"has code for {' '.join(release.targets)}, and none" if release else "has no code"
-    return f"{held} for {target.name}" + (f" unless {OVERRIDE} is {service.override}" if service else "")
+    return f"{held} for {target.name}" + (f" unless {OVERRIDE} is {support.override}" if support else "")
 
 
 def _unserved(
@@ -86,7 +86,7 @@ def _release_faults(each: Installation, target: Target, diagnosis: Diagnosis) ->
             )
 
 
-def _poisoning(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
+def _blocking_cards(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
     """A container is given only its own cards. On the host no variable hides one from the runtime's start-up."""
     seen = [card for card in present_cards(diagnosis.machine, diagnosis.catalog) if card.gpu and card.gpu.kfd_nodes]
     for each in (each for each in found if each.tree and each.release):
@@ -108,7 +108,9 @@ def _integrated(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Obs
     unguarded = [each for each in found if not each.record]
     for gpu in (gpu for gpu in machine.gpus if gpu.integrated and gpu.kfd_nodes):
         target = diagnosis.catalog.targets.get(gpu.target or "")
-        uncovered = [each for each in unguarded if not target or not (s := each.service(target)) or s.override]
+        uncovered = [
+            each for each in unguarded if not target or not (support := each.support(target)) or support.override
+        ]
         severity: Severity = "error" if uncovered else "warning" if unguarded else "info"
         text = f"{gpu.name} ({gpu.target}) is visible beside the card"
         text += f", and {uncovered[0].label} has no code for it" if uncovered else ""

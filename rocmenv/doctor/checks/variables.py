@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rocmenv.catalog.gpus import Target
 from rocmenv.doctor.checks.installations import installations
-from rocmenv.doctor.findings import Diagnosis, Observation, setting_evidence, unsetting
+from rocmenv.doctor.findings import Diagnosis, Observation, setting_evidence, setting_observation
 from rocmenv.environments.activate import OVERRIDE as OVERRIDE
 from rocmenv.environments.gpus import VISIBLE
 from rocmenv.machine.inspection.model import Setting
@@ -20,13 +20,13 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
     overrides = override_settings(diagnosis)
     for setting in overrides:
         if verdict := _judge(setting, diagnosis):
-            yield unsetting("gfx-override-wrong", verdict[0], setting, verdict[1])
+            yield setting_observation("gfx-override-wrong", verdict[0], setting, verdict[1])
     yield from _unseen_by_services(overrides, diagnosis)
     count = sum(len(gpu.kfd_nodes) for gpu in diagnosis.machine.gpus)
     for setting in diagnosis.settings(*VISIBILITY) if count else ():
         first = setting.value.partition(",")[0].strip()
         if re.fullmatch(r"-?\d{1,9}", first) and not 0 <= int(first) < count:
-            yield unsetting("gpus-hidden", "warning", setting, f"and the last GPU's number is {count - 1}")
+            yield setting_observation("gpus-hidden", "warning", setting, f"and the last GPU's number is {count - 1}")
 
 
 def override_settings(diagnosis: Diagnosis) -> list[Setting]:
@@ -76,8 +76,8 @@ def _judge_for(target: Target, other: str, diagnosis: Diagnosis) -> tuple[Severi
     # The minor number tells apart instruction sets that are close, and the major those that are not.
     if other[:-1] != target.name[:-1] and not (target.borrows and target.borrows.target == other):
         return "error", f"which makes {target.name} run the code of {other}, another instruction set"
-    unmanaged = [each.service(target) for each in installations(diagnosis) if not each.record]
-    if unmanaged and all(service and not service.borrowed for service in unmanaged):
+    unmanaged = [each.support(target) for each in installations(diagnosis) if not each.record]
+    if unmanaged and all(support and not support.borrowed for support in unmanaged):
         return "warning", f"although what is installed has {target.name}'s own code"
     if not target.borrows or target.borrows.target != other:
         better = f"; {target.borrows.override} is the one that is known to suit it" if target.borrows else ""

@@ -52,7 +52,7 @@ def base_archive(context: Context) -> AptSource | None:
     return archive if archive and is_suite_of(archive.suite, context.system) else None
 
 
-def own_suite(suite: str | None, context: Context) -> str | None:
+def local_suite_name(suite: str | None, context: Context) -> str | None:
     """A profile's suite as the machine's archive calls it: trixie-backports is echo-backports on Parrot."""
     archive = context.machine.apt.archive
     if suite and archive and not base_archive(context):

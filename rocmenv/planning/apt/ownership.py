@@ -79,16 +79,16 @@ def removal_step(
     staying = reversal.staying | {name: why for name in touched if (why := why_adopted(name, machine))}
     remove = tuple(sorted(name for name in reversal.remove if name not in staying))
     restore = {name: source for name, source in reversal.restore.items() if name not in staying}
-    deeds = []
+    actions = []
     if named := tuple(name for name in remove if name in machine.apt.packages):
-        deeds.append(f"remove {list_packages(named)}")
+        actions.append(f"remove {list_packages(named)}")
     if restore:
-        deeds.append(f"bring back the earlier {', '.join(restore)}")
+        actions.append(f"bring back the earlier {', '.join(restore)}")
     owners = {owner, *other_owners} if release else set()
     going = [path for path, holders in machine_journal(machine).files.items() if owners.issuperset(holders)]
     if files := [basename(path) for path in going if not is_edited(path, machine)]:
-        deeds.append(f"delete {', '.join(files)}")
-    summary = ", and ".join(deeds) or NOTHING_GOES
+        actions.append(f"delete {', '.join(files)}")
+    summary = ", and ".join(actions) or NOTHING_GOES
     step = RemovePackages(
         summary=summary[0].upper() + summary[1:],
         reason=reason,

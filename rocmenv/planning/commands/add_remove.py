@@ -15,7 +15,7 @@ from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import choose_environments, describe
 from rocmenv.planning.routes.ranking import recorded_route
 from rocmenv.planning.rules.history import unfinished_predecessor
-from rocmenv.planning.workloads.specs import find_workload, read_wishes
+from rocmenv.planning.workloads.specs import find_workload, read_specs
 
 
 def plan_add(current: Environment | None, context: Context) -> Plan:
@@ -24,12 +24,12 @@ def plan_add(current: Environment | None, context: Context) -> Plan:
         return plan_install(context)
     require_known_system(context)
     targets = tuple(context.catalog.targets[name] for name in current.targets)
-    choices = choose_environments(targets, preferring(current, context))
+    choices = choose_environments(targets, with_selected(current, context))
     parts = Contribution()
     for choice in choices:
         parts += Contribution(notes=choice.notes) + put_environment(choice.environment, choice.earlier, context)
     names = ", ".join(choice.environment.name for choice in choices)
-    asked = ", ".join(wish.text for wish in read_wishes(context.request.workloads, context.catalog))
+    asked = ", ".join(spec.text for spec in read_specs(context.request.workloads, context.catalog))
     if names != current.name:
         message = f"{current.name} cannot hold the build of {asked} that suits the card, so that goes into {names}"
         parts = Contribution(notes=(Note("workload-sibling", "info", message),)) + parts
@@ -39,7 +39,7 @@ def plan_add(current: Environment | None, context: Context) -> Plan:
 
 def plan_remove(environment: Environment, texts: Iterable[str], context: Context) -> Plan:
     require_known_system(context)
-    names = tuple(dict.fromkeys(_held(text.partition(":")[0], environment, context) for text in texts))
+    names = tuple(dict.fromkeys(_installed_workload(text.partition(":")[0], environment, context) for text in texts))
     title = f"remove {', '.join(names)} from {environment.name}"
     remaining = {name: build for name, build in environment.builds.items() if name not in names}
     for name in remaining.keys() & context.catalog.workloads.keys():
@@ -58,11 +58,11 @@ def plan_remove(environment: Environment, texts: Iterable[str], context: Context
     return assemble("remove", title, parts, context.machine, environments=(successor,))
 
 
-def preferring(current: Environment, context: Context) -> Context:
+def with_selected(current: Environment, context: Context) -> Context:
     return context.with_request(selected=current.name)
 
 
-def _held(text: str, environment: Environment, context: Context) -> str:
+def _installed_workload(text: str, environment: Environment, context: Context) -> str:
     name = text if text in environment.builds else find_workload(text, context.catalog).name
     # An interrupted removal has changed the record already, and its packages may be left.
     earlier = unfinished_predecessor(environment, context.machine)

@@ -32,7 +32,7 @@ def require_record(name: str, machine: Machine) -> None:
     _refuse(each for each in machine.damage if each.part == "record" and each.name == name and not each.has_copy)
 
 
-def with_store_care(
+def with_store_repairs(
     action: str, parts: Contribution, environments: tuple[Environment, ...], machine: Machine
 ) -> Contribution:
     """Refuses a plan that needs a damaged journal, and adds what the plan can mend on its way."""
@@ -56,7 +56,7 @@ def with_store_care(
     )
 
 
-def plan_restoring(context: Context) -> Contribution:
+def plan_store_repairs(context: Context) -> Contribution:
     machine = context.machine
     steps = []
     for damage in sorted(machine.damage, key=lambda each: (each.scope, ORDER.index(each.part))):
@@ -108,7 +108,7 @@ def _needs(context: Context) -> dict[str, list[str]]:
 
 def _with_hiding(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:
     """After the last step that needs root, since one before it may bring an old text back."""
-    end = max((place for place, step in enumerate(steps, 1) if step.scope == "machine"), default=0)
+    end = max((index for index, step in enumerate(steps, 1) if step.scope == "machine"), default=0)
     hiding = [step for step in (hiding_steps(machine) if end else ()) if step not in steps]
     return (*steps[:end], *hiding, *steps[end:])
 

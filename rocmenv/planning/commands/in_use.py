@@ -72,10 +72,10 @@ def describe_users(processes: Iterable[Process]) -> str:
     for process in sorted(processes, key=lambda each: (each.user, each.pid)):
         name = "".join(each if each.isprintable() else "?" for each in process.name)
         by_user.setdefault(process.user, []).append(f"{name} (pid {process.pid})")
-    return "; ".join(f"{user}'s {_some(names)}" for user, names in by_user.items())
+    return "; ".join(f"{user}'s {_first_few(names)}" for user, names in by_user.items())
 
 
-def _some(names: list[str]) -> str:
+def _first_few(names: list[str]) -> str:
     shown, rest = ", ".join(names[:SHOWN_PROCESSES]), len(names) - SHOWN_PROCESSES
     return f"{shown} and {rest} more" if rest > 0 else shown
 

@@ -24,7 +24,7 @@ from rocmenv.planning.routes.choice import Choice, choose_environments
 from rocmenv.planning.routes.ranking import best_route
 from rocmenv.planning.rules.cards import CardSelection, present_cards, select_cards, working_cards
 from rocmenv.planning.rules.support import joint_support
-from rocmenv.planning.workloads.specs import read_wishes
+from rocmenv.planning.workloads.specs import read_specs
 
 
 def plan_install(context: Context) -> Plan:
@@ -34,7 +34,7 @@ def plan_install(context: Context) -> Plan:
     context = without_driver(context)
     selection = _select(_with_recorded_targets(context))
     kernel = choose_kernel(cards_on_own_driver(selection.cards, context), context)
-    booted = _booting(kernel.next, context)
+    booted = _with_next_kernel(kernel.next, context)
     choices: tuple[Choice, ...] = choose_environments(selection.targets, booted) if context.request.environments else ()
 
     releases = tuple(choice.route.release for choice in choices if choice.environment.rocm)
@@ -68,11 +68,11 @@ def on_planned_kernel(target: Target, context: Context) -> Context:
     with contextlib.suppress(RefusedError):
         require_known_system(context)
         cards = select_cards(context.with_request(targets=(target.name,))).cards
-        return _booting(choose_kernel(cards_on_own_driver(cards, context), context).next, context)
+        return _with_next_kernel(choose_kernel(cards_on_own_driver(cards, context), context).next, context)
     return context
 
 
-def _booting(kernel: Kernel | None, context: Context) -> Context:
+def _with_next_kernel(kernel: Kernel | None, context: Context) -> Context:
     """Some releases suit only some kernels, so routes are judged on the kernel that the plan leaves."""
     boot = msgspec.structs.replace(context.machine.boot, next=kernel)
     return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, boot=boot))
@@ -96,7 +96,7 @@ def _select(context: Context) -> CardSelection:
         return _with_own_cards(select_cards(context), context)
     except RefusedError as error:
         # A misspelt workload is told first, since it is wrong on any machine.
-        if not read_wishes(context.request.workloads, context.catalog) or error.code != "no-rocm":
+        if not read_specs(context.request.workloads, context.catalog) or error.code != "no-rocm":
             raise
     with contextlib.suppress(RefusedError):
         return select_cards(context.with_request(environments=False))
@@ -114,7 +114,11 @@ def _with_own_cards(selection: CardSelection, context: Context) -> CardSelection
         return selection
     targets = tuple({card.target.name: card.target for card in own}.values()) + selection.targets
     route = best_route(selection.targets, context)
-    if route is None or not joint_support(route.release, targets) or (route.picks and not best_route(targets, context)):
+    if (
+        route is None
+        or not joint_support(route.release, targets)
+        or (route.chosen_variants and not best_route(targets, context))
+    ):
         return selection
     return CardSelection(targets, own, selection.notes)
 

@@ -30,7 +30,7 @@ def with_repairs(
             if steps.steps:
                 repaired.append(successor)
     # A source that is gone from its server would stop apt, so these come first.
-    return _sources(parts, context) + parts, tuple(repaired)
+    return _renew_sources(parts, context) + parts, tuple(repaired)
 
 
 def fault_of(environment: Environment, context: Context) -> str | None:
@@ -46,7 +46,7 @@ def fault_of(environment: Environment, context: Context) -> str | None:
     return why_unpackaged(environment, context) or venv_fault(environment, context.machine) or lacking
 
 
-def require_sound(environment: Environment, context: Context) -> None:
+def require_not_outdated(environment: Environment, context: Context) -> None:
     """For an export, which would carry the damage to other machines."""
     if fault := why_unpackaged(environment, context) or venv_fault(environment, context.machine):
         command = (
@@ -70,18 +70,18 @@ def _repair(record: Environment, fault: str, context: Context) -> tuple[Contribu
         try:
             steps = put_environment(successor, record, context)
         except RefusedError as refusal:
-            return _left(f"{refusal.message}; {refusal.hint}"), record
+            return _outdated_note(f"{refusal.message}; {refusal.hint}"), record
         if context.machine.probed.privilege != "none" or all(step.scope != "machine" for step in steps.steps):
             return Contribution(notes=route_notes(route, context) if steps.steps else ()) + steps, successor
         reason = "it needs root, and you have no sudo"
-    return _left(f"{record.name} {fault}, and is not repaired: {reason}"), record
+    return _outdated_note(f"{record.name} {fault}, and is not repaired: {reason}"), record
 
 
-def _left(message: str) -> Contribution:
+def _outdated_note(message: str) -> Contribution:
     return Contribution(notes=(Note("environment-outdated", "warning", message),))
 
 
-def _sources(parts: Contribution, context: Context) -> Contribution:
+def _renew_sources(parts: Contribution, context: Context) -> Contribution:
     """Somebody whose install needs no root is not asked for it."""
     request, privilege = context.request, context.machine.probed.privilege
     is_general = _is_plain(request) or not request.environments

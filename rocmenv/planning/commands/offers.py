@@ -7,7 +7,7 @@ from rocmenv.catalog.releases import Checked
 from rocmenv.catalog.workloads import Workload
 from rocmenv.errors import RefusedError
 from rocmenv.formats.record import Environment
-from rocmenv.planning.commands.add_remove import preferring
+from rocmenv.planning.commands.add_remove import with_selected
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import choose_environments
 from rocmenv.planning.rules.cards import present_cards, working_cards
@@ -32,7 +32,7 @@ def offers(current: Environment | None, context: Context) -> list[Offer]:
     names = current.targets if current and not current.external else [card.target.name for card in cards]
     known = is_served(context)
     targets = tuple(catalog.targets[name] for name in dict.fromkeys(names) if known and name in catalog.targets)
-    context = preferring(current, context) if current else context
+    context = with_selected(current, context) if current else context
     return [_offer(catalog.workloads[name], targets, current, context) for name in sorted(catalog.workloads)]
 
 
@@ -47,7 +47,7 @@ def _offer(workload: Workload, targets: tuple[Target, ...], current: Environment
     except RefusedError:
         return msgspec.structs.replace(offer, status=f"not for {', '.join(target.name for target in targets)} here")
     name = choice.environment.name
-    if not choice.route.picks:
+    if not choice.route.chosen_variants:
         status = f"installed in {name}"
     elif current and name == current.name:
         status = "can be added"

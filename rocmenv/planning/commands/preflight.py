@@ -7,7 +7,7 @@ from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
 from rocmenv.machine.modules import DRIVER_MODULE
 from rocmenv.planning.apt.ownership import machine_journal, with_shared_packages
-from rocmenv.planning.commands.damaged_store import with_store_care
+from rocmenv.planning.commands.damaged_store import with_store_repairs
 from rocmenv.planning.plan import Contribution, DriverInUse, HostSummary, Note, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.restrictions import is_served
@@ -16,7 +16,7 @@ from rocmenv.planning.steps import InstallPackages, PackageSet, RemovePackages
 ARCHITECTURE = "amd64"
 # A file system that is filled to the brim breaks other things.
 SPARE_MB = 200
-PLACES = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "apt's cache", "store": "rocmenv's store"}
+LOCATIONS = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "apt's cache", "store": "rocmenv's store"}
 
 
 def require_known_system(context: Context) -> None:
@@ -46,7 +46,7 @@ def assemble(
     alternatives: tuple[str, ...] = (),
     undoes: str | None = None,
 ) -> Plan:
-    parts = with_store_care(action, with_shared_packages(parts, machine), environments, machine)
+    parts = with_store_repairs(action, with_shared_packages(parts, machine), environments, machine)
     steps = _with_recovery(parts.steps, machine)
     _require_apt(steps, machine)
     _require_privilege(steps, machine)
@@ -129,23 +129,25 @@ def _require_privilege(steps: tuple[Step, ...], machine: Machine) -> None:
 def _require_space(steps: tuple[Step, ...], machine: Machine) -> None:
     spaces = machine.probed.space
     needs: Counter[str] = Counter()
-    passing: Counter[str] = Counter()
+    scratch: Counter[str] = Counter()
     for step in steps:
         needs[step.lands_in] += step.size.disk_mb if step.size else 0
-        passing[step.lands_in] = max(passing[step.lands_in], step.scratch_mb)
+        scratch[step.lands_in] = max(scratch[step.lands_in], step.scratch_mb)
         if isinstance(step, InstallPackages):
             needs["boot"] += step.boot_mb
-            passing["apt-cache"] = max(passing["apt-cache"], step.size.download_mb if step.size else 0)
-    needs += passing
-    for place in (place for place in +needs if place in spaces):
+            scratch["apt-cache"] = max(scratch["apt-cache"], step.size.download_mb if step.size else 0)
+    needs += scratch
+    for location in (location for location in +needs if location in spaces):
         sharing = [
-            other for other in +needs if other in spaces and spaces[other].filesystem == spaces[place].filesystem
+            other for other in +needs if other in spaces and spaces[other].filesystem == spaces[location].filesystem
         ]
         needed = sum(needs[other] for other in sharing) + (0 if sharing == ["boot"] else SPARE_MB)
-        if needed > spaces[place].free_mb:
-            where = PLACES.get(place, "the container storage")
+        if needed > spaces[location].free_mb:
+            where = LOCATIONS.get(location, "the container storage")
             advice = (
                 "remove old kernels: sudo apt-get autoremove" if sharing == ["boot"] else "choose a smaller --usecase"
             )
-            message = f"this needs {needed} MB on the disk that holds {where}, and {spaces[place].free_mb} MB are free"
+            message = (
+                f"this needs {needed} MB on the disk that holds {where}, and {spaces[location].free_mb} MB are free"
+            )
             raise RefusedError("disk-full", message, f"free some space, or {advice}")

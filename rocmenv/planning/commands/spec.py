@@ -12,7 +12,7 @@ from rocmenv.formats.bundle import read_manifest
 from rocmenv.formats.lock import read_lock
 from rocmenv.planning.kinds.registry import IMAGE_KIND
 from rocmenv.planning.request import Request
-from rocmenv.planning.workloads.specs import read_wishes
+from rocmenv.planning.workloads.specs import read_specs
 from rocmenv.versions import parse_version
 
 
@@ -87,7 +87,7 @@ def _with_lock(path: Path, request: Request, catalog: Catalog) -> Request:
         "--kind": request.kind in (None, IMAGE_KIND),
         "--usecase": request.usecase in (None, lock.usecase),
         "--package": set(request.extra_packages) <= set(lock.extra_packages),
-        "--with": all(wish.workload.name in held for wish in read_wishes(request.workloads, catalog)),
+        "--with": all(spec.workload.name in held for spec in read_specs(request.workloads, catalog)),
     }
     for option, agrees in agreement.items():
         if not agrees:

@@ -30,9 +30,11 @@ def _what_stays(environment: Environment, machine: Machine) -> tuple[Note, ...]:
     journal = machine_journal(machine)
     runs = [run for run in journal.runs if run.state != "undone"]
     layer = sorted(
-        name for name, held in journal.packages.items() if held.added and not held.automatic and _is_hosts(held.owners)
+        name
+        for name, held in journal.packages.items()
+        if held.added and not held.automatic and _is_host_layer(held.owners)
     )
-    layer += sorted({dirname(path) + "/*rocmenv*" for path, owners in journal.files.items() if _is_hosts(owners)})
+    layer += sorted({dirname(path) + "/*rocmenv*" for path, owners in journal.files.items() if _is_host_layer(owners)})
     layer += dict.fromkeys(
         f"{user} in {' and '.join(groups)}" for run in runs for user, groups in run.memberships.items()
     )
@@ -53,5 +55,5 @@ def _what_stays(environment: Environment, machine: Machine) -> tuple[Note, ...]:
     return tuple(notes)
 
 
-def _is_hosts(owners: tuple[str, ...]) -> bool:
+def _is_host_layer(owners: tuple[str, ...]) -> bool:
     return any(owner.startswith("host:") for owner in owners)

@@ -14,7 +14,7 @@ from rocmenv.planning.routes.fallbacks import lesser_route_notes
 from rocmenv.planning.routes.ranking import Route, release_label, requested_releases, requested_routes
 from rocmenv.planning.rules.history import predecessor_in_other_store
 from rocmenv.planning.rules.support import joint_support, newest
-from rocmenv.planning.workloads.specs import keeping_workloads
+from rocmenv.planning.workloads.specs import with_recorded_workloads
 from rocmenv.versions import parse_version
 
 
@@ -24,7 +24,7 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
     require_ours(environment)
     if not set(environment.targets) <= context.catalog.targets.keys():
         raise unknown_release(environment)
-    context = keeping_workloads(environment, context)
+    context = with_recorded_workloads(environment, context)
     title = f"upgrade {environment.name}"
     route = _newer_route(environment, context) if environment.rocm else None
     if route is None:

@@ -11,7 +11,13 @@ from rocmenv.machine.model import Kernel
 from rocmenv.planning.apt.ownership import machine_journal
 from rocmenv.planning.apt.packages import pin_file
 from rocmenv.planning.apt.vendor import foreign_sources, signed_source
-from rocmenv.planning.host.driver_choice import driver_in_series, driver_sources, misfit, offered_drivers, why_no_driver
+from rocmenv.planning.host.driver_choice import (
+    driver_in_series,
+    driver_sources,
+    offered_drivers,
+    why_no_driver,
+    why_unsuitable,
+)
 from rocmenv.planning.host.driver_removal import OWNER, installed_driver, plan_removal
 from rocmenv.planning.host.kernel import offered_kernel
 from rocmenv.planning.plan import Contribution, Note
@@ -36,7 +42,7 @@ def uses_dkms(context: Context, targets: tuple[Target, ...]) -> bool:
     if request.driver != "auto" or request.keep_kernel or why_hands_off(context) or context.machine.boot.secure_boot:
         return False
     kernels = context.machine.boot.installed
-    fits = any(not misfit(driver, targets, (), kernels) for driver in offered_drivers(context))
+    fits = any(not why_unsuitable(driver, targets, (), kernels) for driver in offered_drivers(context))
     return bool(kernels) and fits and any(_outgrows_kernels(target, context) for target in targets)
 
 
@@ -74,7 +80,7 @@ def _keep(
     """An installed driver is never swapped for another: a failure half-way would leave the machine with neither."""
     directory = max(driver_sources(context), key=parse_version, default="")
     described = driver_in_series(directory, context)
-    reason = why_no_driver(context, targets) or (described and misfit(described, targets, releases, kernels))
+    reason = why_no_driver(context, targets) or (described and why_unsuitable(described, targets, releases, kernels))
     if reason and context.request.driver == "dkms":
         hint = "take it away with --driver in-tree first, then install again with --driver dkms"
         raise RefusedError("dkms-unsuitable", f"{present.package} is installed already, and {reason}", hint)
@@ -96,11 +102,13 @@ def _choose(
     if not kernels:
         raise RefusedError("dkms-unsuitable", "no kernel is installed in /boot to build AMD's driver for", IN_TREE_HINT)
     drivers = offered_drivers(context)
-    fitting = [driver for driver in drivers if not misfit(driver, targets, releases, kernels)]
+    fitting = [driver for driver in drivers if not why_unsuitable(driver, targets, releases, kernels)]
     if not fitting:
         # The most useful reason is that of a driver which only a kernel rules out.
-        nearest = next((driver for driver in drivers if not misfit(driver, targets, releases, ())), drivers[0])
-        message = f"no release of AMD's driver suits this machine: {misfit(nearest, targets, releases, kernels)}"
+        nearest = next((driver for driver in drivers if not why_unsuitable(driver, targets, releases, ())), drivers[0])
+        message = (
+            f"no release of AMD's driver suits this machine: {why_unsuitable(nearest, targets, releases, kernels)}"
+        )
         raise RefusedError("dkms-unsuitable", message, IN_TREE_HINT)
     # apt takes the newest on offer, so a source that is already there must not be ahead of the choice.
     for directory, source in driver_sources(context).items():

@@ -36,7 +36,7 @@ def why_no_driver(context: Context, targets: tuple[Target, ...]) -> str | None:
     return None
 
 
-def misfit(
+def why_unsuitable(
     driver: Driver, targets: Iterable[Target], releases: Iterable[Release], kernels: Iterable[Kernel]
 ) -> str | None:
     for target in targets:

@@ -4,7 +4,7 @@ from debian.debian_support import version_compare
 
 from rocmenv.catalog.systems import FirmwareOffer
 from rocmenv.errors import RefusedError
-from rocmenv.planning.apt.archive import archive_files, own_suite
+from rocmenv.planning.apt.archive import archive_files, local_suite_name
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.cards import Card
@@ -81,7 +81,7 @@ def _require_no_override(cards: tuple[Card, ...], why: str, context: Context) ->
 
 
 def _install(offer: FirmwareOffer, why: str, cards: tuple[Card, ...], context: Context) -> Contribution:
-    names, suite = (offer.package,), own_suite(offer.suite, context)
+    names, suite = (offer.package,), local_suite_name(offer.suite, context)
     step = InstallPackages(
         summary=f"Install {offer.package} from {suite or context.system.name}",
         reason=why,

@@ -8,7 +8,7 @@ from rocmenv.catalog.systems import KernelOffer
 from rocmenv.errors import RefusedError
 from rocmenv.machine.bootloader import GRUB_FILE
 from rocmenv.machine.model import Kernel
-from rocmenv.planning.apt.archive import archive_files, own_suite
+from rocmenv.planning.apt.archive import archive_files, local_suite_name
 from rocmenv.planning.apt.ownership import write_step
 from rocmenv.planning.apt.packages import HEADER
 from rocmenv.planning.host import kernel_modules
@@ -183,7 +183,7 @@ def _install(offer: KernelOffer, why: str, context: Context) -> Contribution:
     with_headers = to_build or context.request.driver == "dkms" or context.machine.apt.installed(offer.headers)
     names: tuple[str, ...] = (offer.package, offer.headers) if with_headers else (offer.package,)
     names += kernel_modules.module_metapackages(offer.line, context)
-    suite = own_suite(offer.suite, context)
+    suite = local_suite_name(offer.suite, context)
     step = InstallPackages(
         summary=f"Install kernel {offer.version} ({', '.join(names)}) from {suite or context.system.name}",
         reason=why,
@@ -196,7 +196,7 @@ def _install(offer: KernelOffer, why: str, context: Context) -> Contribution:
             upgrade=names,
         ),
     )
-    return _guarded(step, context)
+    return _with_safeguards(step, context)
 
 
 def _extra_modules(kernel: Kernel, context: Context) -> str | None:
@@ -228,12 +228,12 @@ def _complete(kernel: Kernel, why: str, context: Context) -> Contribution:
         package_set=PackageSet(packages=(package, *following), upgrade=following),
     )
     if following:
-        return _guarded(step, context)
+        return _with_safeguards(step, context)
     note = Note("kernel-updates-lack-driver", "warning", f"each later kernel will need a package like {package} too")
     return Contribution(steps=(step,), notes=(note,), reboot=True)
 
 
-def _guarded(step: InstallPackages, context: Context) -> Contribution:
+def _with_safeguards(step: InstallPackages, context: Context) -> Contribution:
     """The step, made to keep the kernels to fall back on and to bring every other module along."""
     modules = tuple(dict.fromkeys(module.name for module in kernel_modules.dkms_modules(context)))
     fallbacks = (context.machine.boot.running, context.machine.boot.next)

@@ -66,7 +66,7 @@ def _plan_image(
             reason=f"for {environment.name}",
             scope=environment.scope,
             size=Size(0, manifest.payload_bytes // MB),
-            scratch_mb=container.PASSING_COPIES * manifest.payload_bytes // MB,
+            scratch_mb=container.SCRATCH_COPIES * manifest.payload_bytes // MB,
             lands_in="images",
             engine=engine_command(environment.details),
             image=environment.details["image"],

@@ -33,7 +33,7 @@ from rocmenv.planning.steps import BuildImage, RemoveImages, UnpackImage
 from rocmenv.planning.workloads.placement import IN_IMAGE, Layout
 
 # Before an engine has stored a layer, it holds it as a container or an archive, and staged.
-PASSING_COPIES = 2
+SCRATCH_COPIES = 2
 # Debian's own rule, which also keeps out apt's options, patterns and its "name-" for a removal.
 PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]")
 
@@ -66,7 +66,7 @@ class ContainerKind(Kind):
         wanted = msgspec.structs.replace(draft, packages=packages, extra_packages=extras)
         namesakes = (each for each in context.machine.environments if each.name == draft.name)
         earlier = next((each for each in namesakes if (each.scope, each.kind) == (draft.scope, draft.kind)), None)
-        if lock is None and earlier and _wishes(earlier) == _wishes(wanted):
+        if lock is None and earlier and _image_inputs(earlier) == _image_inputs(wanted):
             lock = recipe.lock_of(earlier)
         engine = earlier.details["engine"] if earlier and not context.request.engine else choose_engine(context)
         return with_image(recipe.with_lock(wanted, lock), engine, context)
@@ -95,7 +95,7 @@ class ContainerKind(Kind):
             reason=f"{' and '.join(contents)}, for {environment.name}",
             scope=environment.scope,
             size=release.sizes.get(environment.usecase),
-            scratch_mb=PASSING_COPIES * (environment.disk_mb or 0),
+            scratch_mb=SCRATCH_COPIES * (environment.disk_mb or 0),
             lands_in="images",
             engine=engine_command(environment.details),
             unavailable_as=unavailable_as(environment.details["engine"], context),
@@ -195,7 +195,7 @@ def same_image(environment: Environment, other: Environment) -> bool:
     return (environment.scope, own["engine"], own["image"]) == (other.scope, others.get("engine"), others.get("image"))
 
 
-def _wishes(environment: Environment) -> tuple[object, ...]:
+def _image_inputs(environment: Environment) -> tuple[object, ...]:
     sets = set(environment.targets), set(environment.extra_packages)
     return environment.release, environment.usecase, *sets, environment.builds
 

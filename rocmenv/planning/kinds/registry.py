@@ -45,10 +45,10 @@ def layout_of(environment: Environment, store: str) -> Layout:
     return kind_of(environment).layout(environment, store)
 
 
-def bare_candidates(wishes: tuple[WorkloadSpec, ...], context: Context) -> Iterator[tuple[Release, KindName]]:
+def bare_candidates(specs: tuple[WorkloadSpec, ...], context: Context) -> Iterator[tuple[Release, KindName]]:
     """Where workloads can go without a release's packages: with the ROCm that they bring, and then with none."""
     releases = context.catalog.releases
-    variants = (variant for wish in wishes for variant in wish.variants if variant.rocm == "brings")
+    variants = (variant for spec in specs for variant in spec.variants if variant.rocm == "brings")
     for release in (releases[name] for name in dict.fromkeys(name for each in variants for name in each.releases)):
         if not release.wheels:
             yield release, _VENV.name

@@ -61,11 +61,11 @@ class SystemKind(HostKind):
         successors = (each for each in context.machine.environments if each.name == environment.name)
         is_outdated = environment.channel == "distro" and why_unpackaged(environment, context)
         if is_outdated and any((each.kind, each.channel) == (self.name, "distro") for each in successors):
-            return _hand_over(environment, context)
+            return _leave_to_successor(environment, context)
         return disown_step(owner, f"only {environment.name} needed them", context.machine)
 
 
-def _hand_over(environment: Environment, context: Context) -> Contribution:
+def _leave_to_successor(environment: Environment, context: Context) -> Contribution:
     """The successor has claimed what it needs of the same packages. The rest are the system upgrade's leftovers."""
     step = RemovePackages(
         summary=f"Give up the claim on {environment.release}'s packages",

@@ -35,16 +35,16 @@ def add_workloads(environment: Environment, earlier: Environment | None, context
         name for name, build in before.items() if build.recipe != Recipe() and environment.builds.get(name) != build
     ]
     if fetched or gone:
-        deeds = [_deed(name, build) for name, build in fetched.items()]
-        deeds += [f"remove the earlier {name}" if name in new else f"remove {name}" for name in gone]
+        actions = [_describe_change(name, build) for name, build in fetched.items()]
+        actions += [f"remove the earlier {name}" if name in new else f"remove {name}" for name in gone]
         if (
             earlier
             and has_wheels(earlier)
             and not has_wheels(environment)
             and not _layout(earlier, context).shares_venv
         ):
-            deeds.append("delete the virtual environment, with any package that you added to it")
-        summary = "; ".join(deeds)
+            actions.append("delete the virtual environment, with any package that you added to it")
+        summary = "; ".join(actions)
         size = Size(sum(each.download_mb for each in fetched.values()), sum(each.disk_mb for each in fetched.values()))
         step = _set_step(environment, summary[0].upper() + summary[1:], f"for {environment.name}", context)
         deletes = _directories(gone, earlier, context) if earlier else ()
@@ -141,7 +141,7 @@ def _layout(environment: Environment, context: Context) -> Layout:
     return layout_of(environment, store_of(environment, context))
 
 
-def _deed(name: str, build: Build) -> str:
+def _describe_change(name: str, build: Build) -> str:
     recipe = build.recipe
     parts = [f"unpack {archive.url}" for archive in recipe.archives]
     if source := recipe.source:

@@ -69,10 +69,10 @@ def describe(route: Route, name: str, earlier: Environment | None, context: Cont
     request, release = context.request, route.release
     variables = {key: value.replace("{prefix}", release.prefix) for key, value in release.variables.items()}
     usecase = request.usecase or (earlier.usecase if earlier else "runtime" if route.bare else DEFAULT_USECASE)
-    usecase = max([usecase, *(each.variant.usecase for each in route.picks)], key=USECASES.index)
+    usecase = max([usecase, *(each.variant.usecase for each in route.chosen_variants)], key=USECASES.index)
     stays = earlier and (earlier.release, earlier.kind, earlier.bare) == (release.name, route.kind, route.bare)
     builds = earlier.builds if earlier and stays else {}
-    builds = builds | {each.workload.name: build_of(each.variant, route) for each in route.picks}
+    builds = builds | {each.workload.name: build_of(each.variant, route) for each in route.chosen_variants}
     size = release.sizes.get(usecase)
     draft = Environment(
         name=name,
@@ -82,8 +82,8 @@ def describe(route: Route, name: str, earlier: Environment | None, context: Cont
         release=release.name,
         rocm=release.rocm,
         usecase=usecase,
-        targets=tuple(service.target for service in route.services),
-        build_targets=tuple(dict.fromkeys(service.code for service in route.services)),
+        targets=tuple(served.target for served in route.support),
+        build_targets=tuple(dict.fromkeys(served.code for served in route.support)),
         evidence=route.evidence,
         prefix=release.prefix,
         packages=(),
@@ -101,19 +101,19 @@ def describe(route: Route, name: str, earlier: Environment | None, context: Cont
 def route_notes(route: Route, context: Context) -> tuple[Note, ...]:
     """What the user should know of a route before anything is downloaded."""
     release = route.release
-    targets = tuple(context.catalog.targets[service.target] for service in route.services)
+    targets = tuple(context.catalog.targets[served.target] for served in route.support)
     notes = [*kernel_faults(release, targets, context), *(wsl_notes(release, context) if release.rocm else ())]
     if release.lacks:
         notes.append(Note("libraries-missing", "warning", f"{release_label(release)} has no {release.lacks}"))
-    for target, service in zip(targets, route.services, strict=True):
-        if service.borrowed:
-            how = f"with {OVERRIDE}={service.override}" if service.override else "by this release's own fallback"
+    for target, served in zip(targets, route.support, strict=True):
+        if served.borrowed:
+            how = f"with {OVERRIDE}={served.override}" if served.override else "by this release's own fallback"
             caveat = f". {target.borrows.caveat}" if target.borrows and target.borrows.caveat else ""
-            message = f"{target.name} runs code built for {service.code}, {how}{caveat}"
+            message = f"{target.name} runs code built for {served.code}, {how}{caveat}"
             notes.append(Note("code-borrowed", "warning" if caveat else "info", message))
         if target.advice and release.rocm:
             notes.append(Note("advice", "info", f"{target.name}: {target.advice}"))
-    notes += [Note("workload", "info", each.variant.note) for each in route.picks if each.variant.note]
+    notes += [Note("workload", "info", each.variant.note) for each in route.chosen_variants if each.variant.note]
     return tuple(notes)
 
 
@@ -126,9 +126,9 @@ def _group(targets: tuple[Target, ...], context: Context) -> list[tuple[Target, 
     def can_share(group: tuple[Target, ...]) -> bool:
         route = best_route(group, context)
         return route is not None and all(
-            service.borrowed <= alone[service.target].services[0].borrowed
-            and bool(route.release.lacks) <= bool(alone[service.target].release.lacks)
-            for service in route.services
+            served.borrowed <= alone[served.target].support[0].borrowed
+            and bool(route.release.lacks) <= bool(alone[served.target].release.lacks)
+            for served in route.support
         )
 
     groups: list[tuple[Target, ...]] = []
@@ -193,21 +193,23 @@ def _may_stay_bare(record: Environment, context: Context) -> bool:
 
 def _takes_workloads(record: Environment, route: Route, context: Context) -> bool:
     """Not where another environment would give them a better back end, unless this one was named."""
-    if not route.picks:
+    if not route.chosen_variants:
         return True
-    if any(each.obstacle for each in route.picks):
+    if any(each.obstacle for each in route.chosen_variants):
         return False
     if record.scope == "machine" and context.machine.probed.privilege == "none":
         return False
     best = best_route(tuple(context.catalog.targets[name] for name in record.targets), context)
-    ranks = {each.workload.name: each.rank for each in best.picks} if best and not context.request.name else {}
-    return all(each.rank <= ranks.get(each.workload.name, each.rank) for each in route.picks)
+    ranks = (
+        {each.workload.name: each.rank for each in best.chosen_variants} if best and not context.request.name else {}
+    )
+    return all(each.rank <= ranks.get(each.workload.name, each.rank) for each in route.chosen_variants)
 
 
 def _name(route: Route, context: Context, *, alone: bool) -> str:
     """A name without the release stays true after an upgrade, so the release is added only to tell two apart."""
     taken = {environment.name for environment in context.machine.environments}
-    cards = "-".join(service.target for service in route.services)
+    cards = "-".join(served.target for served in route.support)
     if context.request.name:
         name = context.request.name if alone else f"{context.request.name}-{cards}"
         require_name(name)
@@ -217,7 +219,7 @@ def _name(route: Route, context: Context, *, alone: bool) -> str:
         return name
     specific = f"{route.release.name}-{cards}"
     names = [cards] * (not context.request.release)
-    names += [f"{cards}-{each.workload.name}" for each in route.picks[-1:] if not context.request.release]
+    names += [f"{cards}-{each.workload.name}" for each in route.chosen_variants[-1:] if not context.request.release]
     names += [specific, f"{specific}-{route.kind}"]
     names += [f"{specific}-{number}" for number in range(2, len(taken) + 2)]
     return next(name for name in names if name not in taken)

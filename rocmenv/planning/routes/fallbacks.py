@@ -19,12 +19,12 @@ def lesser_route_notes(name: str, chosen: Route, routes: tuple[Route, ...], cont
 
     Another kind of the same release loses nothing, and what could never suit this machine is no loss.
     """
-    targets = tuple(context.catalog.targets[service.target] for service in chosen.services)
-    unhindered = _unhindered(context)
+    targets = tuple(context.catalog.targets[served.target] for served in chosen.support)
+    unhindered = _without_obstacles(context)
     if unhindered == context:
         return ()
     possible = [route for route in requested_routes(targets, unhindered) if not route.obstacle]
-    if not possible or _offer(possible[0]) == _offer(chosen):
+    if not possible or _contents_label(possible[0]) == _contents_label(chosen):
         return ()
     best, labels = possible[0], {route.label for route in possible}
     # The first obstacle of each channel: AMD's releases would otherwise repeat theirs a dozen times.
@@ -35,12 +35,14 @@ def lesser_route_notes(name: str, chosen: Route, routes: tuple[Route, ...], cont
     }
     why = "; ".join(dict.fromkeys(reversed(obstacles.values())) or dict.fromkeys(context.request.unavailable.values()))
     if context.request.strict:
-        message = f"{_offer(best)} cannot be had: {why}"
-        raise RefusedError(LESSER_ROUTE, message, f"put that right, or leave out --strict to get {_offer(chosen)}")
+        message = f"{_contents_label(best)} cannot be had: {why}"
+        raise RefusedError(
+            LESSER_ROUTE, message, f"put that right, or leave out --strict to get {_contents_label(chosen)}"
+        )
     lacks = f", and no {chosen.release.lacks}" if chosen.release.lacks and not best.release.lacks else ""
-    message = f"{name} gets {_offer(chosen)} in place of {_offer(best)}{lacks}. Why: {why}"
+    message = f"{name} gets {_contents_label(chosen)} in place of {_contents_label(best)}{lacks}. Why: {why}"
     is_upgrade = chosen.release.rocm and parse_version(best.release.rocm) > parse_version(chosen.release.rocm)
-    if is_upgrade and not best.picks:
+    if is_upgrade and not best.chosen_variants:
         return (Note(LESSER_ROUTE, "warning", message, f"rocmenv upgrade {name} --rocm {best.release.name}"),)
     return (Note(LESSER_ROUTE, "warning", message, _install_command(best, None, context)),)
 
@@ -63,7 +65,7 @@ def substitute_refusal(blocked: Route, targets: tuple[Target, ...], context: Con
     return RefusedError("no-route", message, _install_command(substitute, context.request.name, context))
 
 
-def _unhindered(context: Context) -> Context:
+def _without_obstacles(context: Context) -> Context:
     """As if every server answered, and the user had all that an administrator can grant."""
     probed = context.machine.probed
     probed = msgspec.structs.replace(
@@ -76,8 +78,8 @@ def _unhindered(context: Context) -> Context:
     return msgspec.structs.replace(context, machine=machine).with_request(unavailable={})
 
 
-def _offer(route: Route) -> str:
-    builds = ", ".join(f"{each.workload.name} ({each.variant.name})" for each in route.picks)
+def _contents_label(route: Route) -> str:
+    builds = ", ".join(f"{each.workload.name} ({each.variant.name})" for each in route.chosen_variants)
     if not route.release.rocm:
         return builds
     return f"{release_label(route.release)} with {builds}" if builds else release_label(route.release)
@@ -85,10 +87,10 @@ def _offer(route: Route) -> str:
 
 def _install_command(route: Route, name: str | None, context: Context) -> str:
     request = context.request
-    options = [("--gpu", service.target) for service in route.services]
+    options = [("--gpu", served.target) for served in route.support]
     if route.release.rocm:
         options.append(("--rocm", route.release.name))
-    options += [("--with", f"{each.workload.name}:{each.variant.name}") for each in route.picks]
+    options += [("--with", f"{each.workload.name}:{each.variant.name}") for each in route.chosen_variants]
     options += [("--package", package) for package in request.extra_packages]
     given = {"--kind": request.kind, "--usecase": request.usecase, "--name": name}
     options += [(option, value) for option, value in given.items() if value]

@@ -38,8 +38,8 @@ def releases_by_age(catalog: Catalog) -> list[Release]:
 
 def _row(target: Target, releases: list[Release]) -> Row:
     def mark(release: Release) -> str | None:
-        service = target_support(release, target)
-        return None if service is None else "*" if service.borrowed else ""
+        support = target_support(release, target)
+        return None if support is None else "*" if support.borrowed else ""
 
     from_amd = (release for release in releases if release.channel == "amd")
     runs = [(how, [release.name for release in run]) for how, run in itertools.groupby(from_amd, key=mark)]

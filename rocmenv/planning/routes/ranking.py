@@ -10,12 +10,12 @@ from rocmenv.planning.kinds.outdated import is_for_hosts, lost_packages, why_unp
 from rocmenv.planning.kinds.registry import IMAGE_KIND, KINDS, bare_candidates, kind_of
 from rocmenv.planning.plan import Note
 from rocmenv.planning.request import Context
-from rocmenv.planning.routes.variants import Candidate, ChosenVariant, pick
+from rocmenv.planning.routes.variants import Candidate, ChosenVariant, choose_variant
 from rocmenv.planning.rules.cards import present_cards
 from rocmenv.planning.rules.restrictions import is_served, why_no_apt, why_no_offers
 from rocmenv.planning.rules.suitability import release_notes
 from rocmenv.planning.rules.support import TargetSupport, joint_support, matching_releases
-from rocmenv.planning.workloads.specs import WorkloadSpec, keeping_workloads, read_wishes, unmet_wishes
+from rocmenv.planning.workloads.specs import WorkloadSpec, read_specs, unmet_specs, with_recorded_workloads
 from rocmenv.versions import parse_version
 
 
@@ -24,7 +24,7 @@ class Route(Candidate, frozen=True, kw_only=True):
     # Why this machine cannot take the route.
     obstacle: str | None
     # The build of each workload that is asked for.
-    picks: tuple[ChosenVariant, ...] = ()
+    chosen_variants: tuple[ChosenVariant, ...] = ()
 
     @property
     def label(self) -> str:
@@ -32,7 +32,7 @@ class Route(Candidate, frozen=True, kw_only=True):
 
     @property
     def override(self) -> str | None:
-        return next((service.override for service in self.services if service.override), None)
+        return next((served.override for served in self.support if served.override), None)
 
 
 def release_label(release: Release) -> str:
@@ -51,8 +51,8 @@ def best_route(targets: tuple[Target, ...], context: Context) -> Route | None:
 
 
 def requested_routes(targets: tuple[Target, ...], context: Context) -> tuple[Route, ...]:
-    wishes = read_wishes(context.request.workloads, context.catalog)
-    routes = rank_routes(targets, requested_releases(context), context, wishes)
+    specs = read_specs(context.request.workloads, context.catalog)
+    routes = rank_routes(targets, requested_releases(context), context, specs)
     return tuple(route for route in routes if context.request.kind in (None, route.kind))
 
 
@@ -65,39 +65,41 @@ def requested_releases(context: Context) -> tuple[Release, ...]:
 
 
 def rank_routes(
-    targets: tuple[Target, ...], releases: tuple[Release, ...], context: Context, wishes: tuple[WorkloadSpec, ...] = ()
+    targets: tuple[Target, ...], releases: tuple[Release, ...], context: Context, specs: tuple[WorkloadSpec, ...] = ()
 ) -> tuple[Route, ...]:
     """Those that cannot hold every wish are left out."""
-    places = [(release, name, False) for release in releases for name, kind in KINDS.items() if kind.offered(release)]
-    if wishes:
-        places += [
-            (*each, True) for each in bare_candidates(wishes, context) if _may_be_bare(each[0], releases, context)
+    candidates = [
+        (release, name, False) for release in releases for name, kind in KINDS.items() if kind.offered(release)
+    ]
+    if specs:
+        candidates += [
+            (*each, True) for each in bare_candidates(specs, context) if _may_be_bare(each[0], releases, context)
         ]
     if lock := context.request.lock:
-        places = [(release, kind, bare) for release, kind, bare in places if bare == lock.bare]
-    routes = filter(None, (_route(*place, targets, wishes, context) for place in places))
+        candidates = [(release, kind, bare) for release, kind, bare in candidates if bare == lock.bare]
+    routes = filter(None, (_route(*candidate, targets, specs, context) for candidate in candidates))
     return tuple(sorted(routes, key=lambda route: (*_workload_rank(route), *_rank(route, targets, context))))
 
 
-def recorded_route(record: Environment, wishes: tuple[WorkloadSpec, ...], context: Context) -> Route | None:
+def recorded_route(record: Environment, specs: tuple[WorkloadSpec, ...], context: Context) -> Route | None:
     """The route that an environment took, if the profiles still have it and it can hold these as well."""
     catalog = context.catalog
     release = kind_of(record).recorded_release(record, context)
     if release is None or not set(record.targets) <= catalog.targets.keys():
         return None
     targets = tuple(catalog.targets[name] for name in record.targets)
-    return _route(release, record.kind, record.bare, targets, wishes, context)
+    return _route(release, record.kind, record.bare, targets, specs, context)
 
 
 def continuing_route(record: Environment, context: Context) -> Route | None:
     """The recorded route, unless a distribution upgrade has closed it and another is open."""
-    recorded = recorded_route(record, unmet_wishes(record, context), context)
+    recorded = recorded_route(record, unmet_specs(record, context), context)
     if recorded is None or not why_unpackaged(record, context):
         return recorded
-    asked = read_wishes(context.request.workloads, context.catalog)
-    kept = read_wishes(keeping_workloads(record, context).request.workloads, context.catalog)
-    wishes = tuple({wish.workload.name: wish for wish in (*kept, *asked)}.values())
-    routes = (recorded_route(each, wishes, context) for each in _successors(record, context))
+    asked = read_specs(context.request.workloads, context.catalog)
+    kept = read_specs(with_recorded_workloads(record, context).request.workloads, context.catalog)
+    specs = tuple({spec.workload.name: spec for spec in (*kept, *asked)}.values())
+    routes = (recorded_route(each, specs, context) for each in _successors(record, context))
     return next((route for route in routes if route and not route.obstacle), recorded)
 
 
@@ -120,25 +122,26 @@ def _route(
     kind: KindName,
     bare: bool,
     targets: tuple[Target, ...],
-    wishes: tuple[WorkloadSpec, ...],
+    specs: tuple[WorkloadSpec, ...],
     context: Context,
 ) -> Route | None:
     own_code = tuple(TargetSupport(target.name, target.name) for target in targets)
-    services = joint_support(release, targets) if release.rocm else own_code
-    if not services:
+    support = joint_support(release, targets) if release.rocm else own_code
+    if not support:
         return None
-    place = Candidate(release=release, kind=kind, services=services, bare=bare)
-    picks = tuple(filter(None, (pick(wish, place, context) for wish in wishes)))
-    if len(picks) < len(wishes):
+    candidate = Candidate(release=release, kind=kind, support=support, bare=bare)
+    chosen_variants = tuple(filter(None, (choose_variant(spec, candidate, context) for spec in specs)))
+    if len(chosen_variants) < len(specs):
         return None
     return Route(
         release=release,
         kind=kind,
-        services=services,
+        support=support,
         bare=bare,
-        picks=picks,
-        evidence=_evidence(release, services, context),
-        obstacle=_obstacle(place, targets, context) or next(filter(None, (each.obstacle for each in picks)), None),
+        chosen_variants=chosen_variants,
+        evidence=_evidence(release, support, context),
+        obstacle=_obstacle(candidate, targets, context)
+        or next(filter(None, (each.obstacle for each in chosen_variants)), None),
     )
 
 
@@ -169,13 +172,13 @@ def _may_be_bare(release: Release, asked: tuple[Release, ...], context: Context)
 
 def _workload_rank(route: Route) -> tuple[int, ...]:
     """No ROCm that nothing uses, then the best back end, then a place where pip needs no root."""
-    variants = [each.variant for each in route.picks]
+    variants = [each.variant for each in route.chosen_variants]
     needs_none = bool(variants) and all(variant.rocm == "independent" for variant in variants)
     return (
         needs_none and bool(route.release.rocm),
-        sum(each.rank for each in route.picks),
+        sum(each.rank for each in route.chosen_variants),
         # With no release to tell routes apart, the profile's order does: packages come before a build.
-        sum(each.workload.variants.index(each.variant) for each in route.picks) if needs_none else 0,
+        sum(each.workload.variants.index(each.variant) for each in route.chosen_variants) if needs_none else 0,
         any(variant.install.wheels for variant in variants) and not kind_of(route).suits_wheels,
     )
 
@@ -189,7 +192,7 @@ def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[
     return (
         release.standing == "on-request",
         bool(release.lacks),
-        sum(service.borrowed for service in route.services),
+        sum(served.borrowed for served in route.support),
         bool(preference and preference.kind and route.kind != preference.kind),
         preferred.index(release.name) if release.name in preferred else len(preferred),
         from_distribution,
@@ -202,8 +205,8 @@ def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[
     )
 
 
-def _obstacle(place: Candidate, targets: tuple[Target, ...], context: Context) -> str | None:
-    release, kind = place.release, kind_of(place)
+def _obstacle(candidate: Candidate, targets: tuple[Target, ...], context: Context) -> str | None:
+    release, kind = candidate.release, kind_of(candidate)
     if not is_served(context):
         return f"rocmenv does not know {context.machine.system.name}"
     if kind.uses_host_apt and (reason := why_no_apt(context) or why_no_offers(context)):
@@ -219,18 +222,18 @@ def _obstacle(place: Candidate, targets: tuple[Target, ...], context: Context) -
     return kind.source_obstacle(release, context)
 
 
-def _evidence(release: Release, services: tuple[TargetSupport, ...], context: Context) -> Evidence:
-    if any(service.borrowed for service in services):
+def _evidence(release: Release, support: tuple[TargetSupport, ...], context: Context) -> Evidence:
+    if any(served.borrowed for served in support):
         return "borrowed"
-    return "supported" if all(_is_supported(release, each.target, context) for each in services) else "shipped"
+    return "supported" if all(_is_supported(release, each.target, context) for each in support) else "shipped"
 
 
 def _is_supported(release: Release, target: str, context: Context) -> bool:
     """The vendor supports products, so a sibling with the same chip does not count."""
-    support = release.supported.get(target)
+    listing = release.supported.get(target)
     system = context.machine.system
-    if support is None or system.derivative or system.base not in support.systems:
+    if listing is None or system.derivative or system.base not in listing.systems:
         return False
     names = [f"{gpu.name.lower()} " for gpu in context.machine.gpus if gpu.target == target]
-    listed = (any(f"{product.lower()} " in name for product in support.products) for name in names)
-    return not support.products or (bool(names) and all(listed))
+    listed = (any(f"{product.lower()} " in name for product in listing.products) for name in names)
+    return not listing.products or (bool(names) and all(listed))

@@ -7,32 +7,34 @@ from rocmenv.catalog.gpus import Target
 from rocmenv.errors import RefusedError
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.ranking import Route, best_route
-from rocmenv.planning.workloads.specs import LIST_HINT, WorkloadSpec, read_wishes
+from rocmenv.planning.workloads.specs import LIST_HINT, WorkloadSpec, read_specs
 
 
 def workload_refusal(targets: tuple[Target, ...], context: Context) -> RefusedError:
-    wishes = read_wishes(context.request.workloads, context.catalog)
+    specs = read_specs(context.request.workloads, context.catalog)
     cards = " and ".join(target.name for target in targets)
-    for wish in wishes:
+    for spec in specs:
         for target in targets:
-            if reason := wish.workload.refuses.get(target.name):
-                message = f"{wish.workload.name} cannot be installed for {target.name}: {reason}"
+            if reason := spec.workload.refuses.get(target.name):
+                message = f"{spec.workload.name} cannot be installed for {target.name}: {reason}"
                 return RefusedError("workload-unserved", message, _what_else(targets, context))
-    asked = " with ".join(wish.text for wish in wishes)
-    for relaxed, dropped in _relaxations(wishes, context):
+    asked = " with ".join(spec.text for spec in specs)
+    for relaxed, dropped in _relaxations(specs, context):
         if route := best_route(targets, relaxed):
             message = f"{asked} for {cards} cannot be had with {dropped}"
             return RefusedError("workload-unserved", message, f"the nearest that works: {_command(route, context)}")
-    alone = {wish.text: best_route(targets, _unbound(context).with_request(workloads=(wish.text,))) for wish in wishes}
-    if len(wishes) > 1 and all(alone.values()):
-        places = "; ".join(f"{text} needs {route.label}" for text, route in alone.items() if route)
+    alone = {
+        spec.text: best_route(targets, _unconstrained(context).with_request(workloads=(spec.text,))) for spec in specs
+    }
+    if len(specs) > 1 and all(alone.values()):
+        needs = "; ".join(f"{text} needs {route.label}" for text, route in alone.items() if route)
         hint = "add them one by one, and each gets an environment: " + " && ".join(f"rocmenv add {x}" for x in alone)
-        return RefusedError("workloads-conflict", f"no one environment for {cards} holds them all: {places}", hint)
+        return RefusedError("workloads-conflict", f"no one environment for {cards} holds them all: {needs}", hint)
     lacking = next((text for text, route in alone.items() if not route), asked)
     return RefusedError("workload-unserved", f"no build of {lacking} serves {cards} here", _what_else(targets, context))
 
 
-def _relaxations(wishes: tuple[WorkloadSpec, ...], context: Context) -> Iterator[tuple[Context, str]]:
+def _relaxations(specs: tuple[WorkloadSpec, ...], context: Context) -> Iterator[tuple[Context, str]]:
     """From the least change on."""
     request = context.request
     options = {"kind": "--kind", "release": "--rocm", "channel": "--channel", "usecase": "--usecase"}
@@ -40,13 +42,16 @@ def _relaxations(wishes: tuple[WorkloadSpec, ...], context: Context) -> Iterator
     for field, option in given.items():
         yield context.with_request(**{field: None}), option
     if len(given) > 1:
-        yield _unbound(context), " ".join(given.values())
-    if any(wish.choice for wish in wishes):
-        yield _unbound(context).with_request(workloads=tuple(wish.workload.name for wish in wishes)), "that back end"
+        yield _unconstrained(context), " ".join(given.values())
+    if any(spec.choice for spec in specs):
+        yield (
+            _unconstrained(context).with_request(workloads=tuple(spec.workload.name for spec in specs)),
+            "that back end",
+        )
 
 
 def _what_else(targets: tuple[Target, ...], context: Context) -> str:
-    free = _unbound(context)
+    free = _unconstrained(context)
     names = [name for name in context.catalog.workloads if best_route(targets, free.with_request(workloads=(name,)))]
     return f"these do run on it: {', '.join(names)}" if names else LIST_HINT
 
@@ -55,11 +60,11 @@ def _command(route: Route, context: Context) -> str:
     words = ["rocmenv", "install", *(word for target in context.request.targets for word in ("--gpu", target))]
     words += ["--rocm", route.release.name] if route.release.rocm else []
     words += ["--kind", route.kind]
-    for each in route.picks:
+    for each in route.chosen_variants:
         several = len({variant.backend for variant in each.workload.variants}) > 1
         words += ["--with", each.workload.name + f":{each.variant.backend}" * several]
     return shlex.join(words)
 
 
-def _unbound(context: Context) -> Context:
+def _unconstrained(context: Context) -> Context:
     return context.with_request(kind=None, release=None, channel=None, usecase=None)

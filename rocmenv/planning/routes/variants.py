@@ -24,7 +24,7 @@ class Candidate(msgspec.Struct, frozen=True, kw_only=True):
 
     release: Release
     kind: KindName
-    services: tuple[TargetSupport, ...]
+    support: tuple[TargetSupport, ...]
     bare: bool = False
 
 
@@ -37,25 +37,25 @@ class ChosenVariant(msgspec.Struct, frozen=True):
     obstacle: str | None
 
 
-def pick(wish: WorkloadSpec, place: Candidate, context: Context) -> ChosenVariant | None:
-    workload = wish.workload
-    targets = [service.target for service in place.services]
+def choose_variant(spec: WorkloadSpec, candidate: Candidate, context: Context) -> ChosenVariant | None:
+    workload = spec.workload
+    targets = [served.target for served in candidate.support]
     if any(target in workload.refuses for target in targets):
         return None
     preferred = [workload.prefers[target] for target in targets if target in workload.prefers]
     backends = list(dict.fromkeys(preferred + [variant.backend for variant in workload.variants]))
-    picks = (
-        ChosenVariant(workload, variant, backends.index(variant.backend), _obstacle(variant, place, context))
-        for variant in wish.variants
-        if _suits(variant, place) and _suits_system(variant, place, context)
+    suiting = (
+        ChosenVariant(workload, variant, backends.index(variant.backend), _obstacle(variant, candidate, context))
+        for variant in spec.variants
+        if _suits(variant, candidate) and _suits_system(variant, candidate, context)
     )
-    return min(picks, key=lambda each: (bool(each.obstacle), each.rank), default=None)
+    return min(suiting, key=lambda each: (bool(each.obstacle), each.rank), default=None)
 
 
-def build_of(variant: Variant, place: Candidate) -> Build:
+def build_of(variant: Variant, candidate: Candidate) -> Build:
     """With all filled in that the route decides."""
-    codes = tuple(dict.fromkeys(service.code for service in place.services))
-    rocm = place.release.rocm
+    codes = tuple(dict.fromkeys(served.code for served in candidate.support))
+    rocm = candidate.release.rocm
     words = {
         "rocm": rocm,
         "series": ".".join(rocm.split(".")[:2]),
@@ -84,46 +84,46 @@ def addresses(recipe: Recipe) -> Iterator[str]:
         yield from filter(None, (wheels.index, wheels.extra_index, wheels.find_links))
 
 
-def _suits(variant: Variant, place: Candidate) -> bool:
-    release = place.release
+def _suits(variant: Variant, candidate: Candidate) -> bool:
+    release = candidate.release
     limits = (
-        (place.kind, variant.kinds),
+        (candidate.kind, variant.kinds),
         (release.name, variant.releases),
         (release.line, variant.lines),
     )
     if any(allowed and value not in allowed for value, allowed in limits):
         return False
-    if variant.targets and not all(_code_run(service, variant) in variant.targets for service in place.services):
+    if variant.targets and not all(_code_run(served, variant) in variant.targets for served in candidate.support):
         return False
     if variant.rocm == "independent":
         return True
     if variant.rocm == "brings":
         # Only a virtual environment shares its ROCm with the workload. Anywhere else that would be a second copy.
-        return bool(release.rocm) and (place.bare or kind_of(place).suits_wheels)
+        return bool(release.rocm) and (candidate.bare or kind_of(candidate).suits_wheels)
     return (
-        not place.bare
+        not candidate.bare
         and not (release.lacks and variant.usecase in ("math", "full"))
         and variant.versions.holds(parse_version(release.rocm))
     )
 
 
-def _code_run(service: TargetSupport, variant: Variant) -> str:
+def _code_run(served: TargetSupport, variant: Variant) -> str:
     """A runtime of the workload's own obeys an override, and knows nothing of the release's fallbacks."""
-    return service.target if variant.rocm == "independent" and not service.override else service.code
+    return served.target if variant.rocm == "independent" and not served.override else served.code
 
 
-def _suits_system(variant: Variant, place: Candidate, context: Context) -> bool:
-    name = kind_of(place).base_system(place.release, context.machine.system.base)
+def _suits_system(variant: Variant, candidate: Candidate, context: Context) -> bool:
+    name = kind_of(candidate).base_system(candidate.release, context.machine.system.base)
     system = context.catalog.systems.get(name or "")
     if variant.systems and name not in variant.systems:
         return False
     return not variant.python or bool(system and system.python and variant.python.holds(parse_version(system.python)))
 
 
-def _obstacle(variant: Variant, place: Candidate, context: Context) -> str | None:
+def _obstacle(variant: Variant, candidate: Candidate, context: Context) -> str | None:
     no_sudo = "you have no sudo" if context.machine.probed.privilege == "none" else None
-    if kind_of(place).workloads_on_host and (reason := why_no_apt(context) or no_sudo):
-        missing = [name for name in build_of(variant, place).packages if not context.machine.apt.installed(name)]
+    if kind_of(candidate).workloads_on_host and (reason := why_no_apt(context) or no_sudo):
+        missing = [name for name in build_of(variant, candidate).packages if not context.machine.apt.installed(name)]
         if missing:
             return f"it needs {', '.join(missing)} on the host, and {reason}"
     return vendor.server_obstacle(addresses(variant.install), context)

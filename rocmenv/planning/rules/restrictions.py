@@ -7,8 +7,8 @@ from rocmenv.planning.request import Context
 def is_served(context: Context) -> bool:
     """Whether rocmenv installs anything here. An unknown relative of Debian or Ubuntu gets containers and venvs."""
     system, known = context.machine.system, context.catalog.systems
-    kin = [each for each in known.values() if each.distribution == system.distribution]
-    return system.base in known or (bool(kin) and not any(system.codename in each.too_old for each in kin))
+    related = [each for each in known.values() if each.distribution == system.distribution]
+    return system.base in known or (bool(related) and not any(system.codename in each.too_old for each in related))
 
 
 def why_hands_off(context: Context) -> str | None:

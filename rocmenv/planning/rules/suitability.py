@@ -164,7 +164,7 @@ def firmware_notes(card: Card, firmware: FirmwareSet) -> tuple[Note, ...]:
         # A card that the driver took has found a way without them, such as an older file's name.
         severity: Severity = "warning" if card.gpu and card.gpu.kfd_nodes else "error"
         return (Note("firmware-missing", severity, f"{name} lacks the firmware {missing[0]}{more}"),)
-    faults = (fault for fault in card.target.faults if _afflicts(fault, card, firmware))
+    faults = (fault for fault in card.target.faults if _has_fault(fault, card, firmware))
     return tuple(_fault_note(fault, f"{name} with this firmware") for fault in faults) + atomics_notes(card, firmware)
 
 
@@ -210,7 +210,7 @@ def _carries(kernel: Kernel, backport: Backport, distribution: str | None) -> bo
     )
 
 
-def _afflicts(fault: Fault, card: Card, firmware: FirmwareSet) -> bool:
+def _has_fault(fault: Fault, card: Card, firmware: FirmwareSet) -> bool:
     """The microcode decides where the fault names it and it could be read. A package's date is the last resort."""
     versions = {firmware.microcode(chip.firmware.mes_file or "") for chip in card.chips} - {None}
     if fault.mes_versions and versions:

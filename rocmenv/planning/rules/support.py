@@ -38,10 +38,10 @@ def target_support(release: Release, target: Target) -> TargetSupport | None:
 
 def joint_support(release: Release, targets: Iterable[Target]) -> tuple[TargetSupport, ...] | None:
     """An override changes every GPU that the process sees, so under one all cards must run the same code."""
-    services = [target_support(release, target) for target in targets]
-    served = tuple(service for service in services if service)
-    clash = any(service.override for service in served) and len({service.code for service in served}) > 1
-    return None if clash or len(served) < len(services) else served
+    found = [target_support(release, target) for target in targets]
+    served = tuple(each for each in found if each)
+    clash = any(each.override for each in served) and len({each.code for each in served}) > 1
+    return None if clash or len(served) < len(found) else served
 
 
 def matching_releases(text: str, catalog: Catalog, channel: str | None = None) -> tuple[Release, ...]:

@@ -46,15 +46,15 @@ def _title(run: Run, existing: Collection[str]) -> str:
     for path, file in run.files.items():
         if file.owner not in with_packages:
             states.setdefault(file.owner, set()).add((file.before is not None, path in existing))
-    deeds = {owner: _deed(owner, each) for owner, each in states.items()}
+    actions = {owner: _describe_change(owner, each) for owner, each in states.items()}
     if run.records or (run.title.startswith(HOST_LAYER) and any(each.after for each in run.packages.values())):
         revoked = states.get(ACCESS_OWNER) == {(True, False)}
-        return f"{run.title}; {deeds[ACCESS_OWNER]}" if revoked else run.title
+        return f"{run.title}; {actions[ACCESS_OWNER]}" if revoked else run.title
     joined = (f"add {user} to {' and '.join(groups)}" for user, groups in run.memberships.items())
-    return "; ".join(dict.fromkeys((*deeds.values(), *joined))) or run.title
+    return "; ".join(dict.fromkeys((*actions.values(), *joined))) or run.title
 
 
-def _deed(owner: str, states: set[tuple[bool, bool]]) -> str:
+def _describe_change(owner: str, states: set[tuple[bool, bool]]) -> str:
     added, removed = (False, True) in states, not any(after for _, after in states)
     if owner == ACCESS_OWNER:
         return f"{'revoke' if removed else 'grant' if added else 'change'} a group's access to the GPU"

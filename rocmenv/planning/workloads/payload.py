@@ -34,7 +34,7 @@ def installer_plan(environment: Environment, layout: Layout, mirror: str | None)
             {
                 "name": name,
                 "home": paths_of(name, environment, layout).home,
-                "recipe": _behind(mirror, msgspec.to_builtins(build.recipe)),
+                "recipe": _with_mirror(mirror, msgspec.to_builtins(build.recipe)),
             }
             for name, build in placed_builds(environment, layout).items()
         ],
@@ -54,10 +54,10 @@ def installer_files() -> dict[str, str]:
     return {f"installer/{path.name}": path.read_text(encoding="utf-8") for path in paths}
 
 
-def _behind(mirror: str | None, value: Any) -> Any:
+def _with_mirror(mirror: str | None, value: Any) -> Any:
     if isinstance(value, dict):
         return {
-            name: mirrored(each, mirror) if name in ADDRESS_FIELDS and each else _behind(mirror, each)
+            name: mirrored(each, mirror) if name in ADDRESS_FIELDS and each else _with_mirror(mirror, each)
             for name, each in value.items()
         }
-    return [_behind(mirror, each) for each in value] if isinstance(value, list | tuple) else value
+    return [_with_mirror(mirror, each) for each in value] if isinstance(value, list | tuple) else value

@@ -28,16 +28,16 @@ class WorkloadSpec(msgspec.Struct, frozen=True):
         return tuple(each for each in self.workload.variants if self.choice in ("", each.backend, each.name))
 
 
-def read_wishes(texts: Iterable[str], catalog: Catalog) -> tuple[WorkloadSpec, ...]:
+def read_specs(texts: Iterable[str], catalog: Catalog) -> tuple[WorkloadSpec, ...]:
     """Each workload once, after those that it needs."""
     named: dict[str, WorkloadSpec] = {}
-    for wish in (_read(text, catalog) for text in _split(texts)):
-        other = named.setdefault(wish.workload.name, wish)
-        if wish.choice and other.choice not in ("", wish.choice):
-            message = f"{other.text} and {wish.text} conflict: an environment holds one build of a workload"
-            hint = f"give the second an environment of its own: rocmenv install --with {wish.text} --name NAME"
+    for spec in (_read(text, catalog) for text in _split(texts)):
+        other = named.setdefault(spec.workload.name, spec)
+        if spec.choice and other.choice not in ("", spec.choice):
+            message = f"{other.text} and {spec.text} conflict: an environment holds one build of a workload"
+            hint = f"give the second an environment of its own: rocmenv install --with {spec.text} --name NAME"
             raise InputError("workloads-conflict", message, hint)
-        named[wish.workload.name] = wish if wish.choice else other
+        named[spec.workload.name] = spec if spec.choice else other
     ordered: dict[str, WorkloadSpec] = {}
 
     def add(name: str, path: tuple[str, ...]) -> None:
@@ -53,12 +53,12 @@ def read_wishes(texts: Iterable[str], catalog: Catalog) -> tuple[WorkloadSpec, .
     return tuple(ordered.values())
 
 
-def unmet_wishes(environment: Environment, context: Context) -> tuple[WorkloadSpec, ...]:
+def unmet_specs(environment: Environment, context: Context) -> tuple[WorkloadSpec, ...]:
     """Repeating a command must not cost the reading of any profile."""
     texts = context.request.workloads
     if len(set(texts)) <= len(environment.builds) and all(_holds(environment, text) for text in texts):
         return ()
-    return tuple(wish for wish in read_wishes(texts, context.catalog) if not _holds(environment, wish.text))
+    return tuple(spec for spec in read_specs(texts, context.catalog) if not _holds(environment, spec.text))
 
 
 def find_workload(text: str, catalog: Catalog) -> Workload:
@@ -73,7 +73,7 @@ def find_workload(text: str, catalog: Catalog) -> Workload:
     raise InputError("unknown-workload", f"no workload is called {text[:80]!r}", hint)
 
 
-def keeping_workloads(environment: Environment, context: Context) -> Context:
+def with_recorded_workloads(environment: Environment, context: Context) -> Context:
     """For a successor, which must hold all that the environment does, on the same back ends."""
     texts = tuple(f"{name}:{build.backend}" for name, build in environment.builds.items())
     return context.with_request(workloads=texts)
@@ -85,13 +85,13 @@ def _split(texts: Iterable[str]) -> list[str]:
 
 def _read(text: str, catalog: Catalog) -> WorkloadSpec:
     name, _, choice = text.partition(":")
-    wish = WorkloadSpec(find_workload(name, catalog), choice.strip().lower())
-    if not wish.variants:
-        variants = wish.workload.variants
+    spec = WorkloadSpec(find_workload(name, catalog), choice.strip().lower())
+    if not spec.variants:
+        variants = spec.workload.variants
         choices = dict.fromkeys([*(each.backend for each in variants), *(each.name for each in variants)])
-        message = f"{wish.workload.name} has no back end or build called {choice[:80]!r}"
+        message = f"{spec.workload.name} has no back end or build called {choice[:80]!r}"
         raise InputError("unknown-workload", message, f"choose from: {', '.join(choices)}")
-    return wish
+    return spec
 
 
 def _holds(environment: Environment, text: str) -> bool:

@@ -8,7 +8,7 @@ from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.formats.journal import HeldPackage, Journal, PackageChange, RecordChange, Run
 from rocmenv.planning.apt.stale_sources import stale_files
 from rocmenv.planning.commands.add_remove import plan_add, plan_remove
-from rocmenv.planning.commands.install_repairs import require_sound
+from rocmenv.planning.commands.install_repairs import require_not_outdated
 from rocmenv.planning.commands.rollback import plan_rollback
 from rocmenv.planning.commands.uninstall import plan_uninstall
 from rocmenv.planning.commands.upgrade import plan_upgrade
@@ -186,7 +186,7 @@ def test_a_package_that_was_handed_over_is_judged_by_one_step_alone(tmp_path):
 def test_an_outdated_environment_is_not_exported(tmp_path):
     first = earlier_plan(tmp_path, "gfx1030", channel="distro")
     with pytest.raises(RefusedError, match="was installed from bookworm"):
-        require_sound(first.environments[0], context(upgraded(tmp_path, first)))
+        require_not_outdated(first.environments[0], context(upgraded(tmp_path, first)))
 
 
 def with_broken_venv(tmp_path, target="gfx1100", **request):

@@ -65,7 +65,7 @@ def test_a_workload_steers_the_route(files, target, wish, request_fields, expect
 
 
 @pytest.mark.parametrize(
-    ("target", "wishes", "request_fields", "code", "words"),
+    ("target", "workloads", "request_fields", "code", "words"),
     [
         ("gfx803", ["pytorch"], {}, "workload-unserved", ["wrong numbers", "llama.cpp"]),
         ("gfx906", ["zluda"], {}, "workload-unserved", ["no build of zluda", "pytorch"]),
@@ -78,8 +78,8 @@ def test_a_workload_steers_the_route(files, target, wish, request_fields, expect
         ("gfx1100", ["llama.cpp:cuda"], {}, "unknown-workload", ["hip, vulkan"]),
     ],
 )
-def test_an_impossible_wish_is_refused_with_what_would_work(files, target, wishes, request_fields, code, words):
-    error = refusal(files, target, workloads=tuple(wishes), **request_fields)
+def test_an_impossible_workload_is_refused_with_what_would_work(files, target, workloads, request_fields, code, words):
+    error = refusal(files, target, workloads=tuple(workloads), **request_fields)
     assert error.code == code
     assert [word for word in words if word not in f"{error.message} {error.hint}"] == []
 
