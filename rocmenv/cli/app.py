@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> int:
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    """Importing every command costs time, so a named command is loaded alone."""
+    """The typer application. With `only` it holds that one command, since importing them all costs time."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

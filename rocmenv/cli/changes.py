@@ -42,7 +42,7 @@ def find_environment(name: str, machine: Machine) -> Environment:
 
 
 def confirm_and_apply(plan: Plan, *, dry_run: bool, yes: bool, as_json: bool, if_unused: bool = False) -> bool:
-    """Returns whether anything was changed."""
+    """Shows the plan, asks, applies it and reports. Returns whether anything was changed."""
     plan, applied = carry_out(plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
     conclude(plan, applied=applied, as_json=as_json)
     return applied
@@ -58,7 +58,7 @@ def carry_out(
     if_unused: bool = False,
     local: bool = True,
 ) -> tuple[Plan, bool]:
-    """Returns the plan with what its steps had to tell, and whether it was applied.
+    """Shows the plan, asks and applies it. Returns the plan with its steps' notes, and whether it was applied.
 
     A plan for another machine is not `local`, so the programs that run here say nothing about it.
     """
@@ -91,7 +91,10 @@ def carry_out_best(
     if_unused: bool = False,
     local: bool = True,
 ) -> tuple[Plan, bool]:
-    """Like `carry_out`, but takes the next route when a source or the engine is out of order. A dry run asks none."""
+    """Plans and carries out, and takes the next route when a source or the engine is out of order.
+
+    A dry run asks no server.
+    """
     plan, context = (planner(context), context) if dry_run else reachable_plan(planner, context)
     while True:
         try:

@@ -12,7 +12,7 @@ from rocmenv.environments.select import all_records
 
 
 def completions(words: Sequence[str]) -> list[str]:
-    """For the last of the words after `rocmenv`. With none, the shell offers files."""
+    """The completions of the last of the words after `rocmenv`. With none, the shell offers files."""
     *before, begun = words
     # bash makes a word of the sign in --env=NAME.
     before, begun = [word for word in before if word != "="], "" if begun == "=" else begun
@@ -46,7 +46,7 @@ def _candidates(before: list[str], begun: str) -> Iterable[str]:
 
 
 def _values(parameter: Any) -> Iterable[str]:
-    """The placeholder in a command's help says what kind of thing is meant."""
+    """The values that an option or argument takes, as its choices or the placeholder in its help tell."""
     if choices := getattr(parameter.type, "choices", None):
         return [str(getattr(choice, "value", choice)) for choice in choices]
     kind = (parameter.metavar or parameter.name).strip("[].").upper()

@@ -11,7 +11,10 @@ from rocmenv.planning.plan import Note, Plan
 
 
 def with_users(plan: Plan, *, refuse: bool) -> Plan:
-    """With `refuse`, it raises unless nothing can be using what the plan removes."""
+    """The plan with a warning that names the programs which use what it removes.
+
+    With `refuse`, it raises unless nothing can be using any of that.
+    """
     removals = removals_of(plan)
     if removals == Removals():
         return plan

@@ -26,9 +26,10 @@ Strict = Annotated[bool, typer.Option("--strict", help="Take no lesser route, an
 def conclude_with_checks(
     plan: Plan, context: Context, *, applied: bool, as_json: bool, check_mode: bool = False, rebooting: bool = False
 ) -> None:
-    """Checks each environment before anything is claimed. With --strict, a failed check exits with 1.
+    """Runs the post-install checks on each environment, and reports. With --strict, a failed check exits with 1.
 
-    --strict also checks when there was nothing to do, or repeating a failed command would pass.
+    --strict also checks when there was nothing to do, or repeating a failed command would pass. `check_mode` is set for
+    --dry-run and --check, which leave nothing to check.
     """
     strict = context.request.strict
     checked = plan.environments if applied or (strict and not check_mode) else ()
@@ -56,7 +57,7 @@ def conclude_with_checks(
 
 
 def awaits_enrolment(plan: Plan) -> str | None:
-    """A reboot before the driver's key is enrolled would leave the card with no driver."""
+    """The instructions for enrolling DKMS's key, if that is due. A reboot before would leave the card no driver."""
     return next((note.message for note in plan.notes if note.id == "secure-boot"), None)
 
 

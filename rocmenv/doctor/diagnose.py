@@ -39,7 +39,7 @@ class _Reading(NamedTuple):
 def diagnose(
     machine: InspectedMachine, catalog: Catalog, knowledge: Knowledge, log: Sequence[LogMatch] | None = None
 ) -> tuple[Finding, ...]:
-    """With a `log`, its causes come first, and mere remarks on the machine are left out."""
+    """Returns the findings, likeliest first. With a `log`, its causes lead, and mere remarks are left out."""
     diagnosis = Diagnosis(machine, catalog, knowledge.landmarks)
     signs = _by_cause(examine(diagnosis))
     readings = list(_read(log or (), knowledge, catalog))
@@ -74,6 +74,7 @@ def diagnose(
 
 
 def examine(diagnosis: Diagnosis) -> list[Observation]:
+    """Runs every check on the machine."""
     areas = (driver, hardware, access, packages, targets, variables, libraries, compilers, stores)
     observations = list(dict.fromkeys(observation for area in areas for observation in area.observe(diagnosis)))
     if not any(each.id in DRIVER_STOPPERS and each.severity == "error" for each in observations):
@@ -82,7 +83,10 @@ def examine(diagnosis: Diagnosis) -> list[Observation]:
 
 
 def _unexplained(diagnosis: Diagnosis) -> Iterator[Observation]:
-    """A container is often given only some of its host's cards."""
+    """Reports cards with no compute node, for when no check found a reason.
+
+    In a container one working card is enough, since it is often given only some of its host's.
+    """
     gpus = [card.gpu for card in diagnosis.cards if card.gpu]
     for gpu in (gpu for gpu in gpus if not gpu.kfd_nodes):
         evidence = Evidence(
@@ -110,7 +114,10 @@ def _read(log: Sequence[LogMatch], knowledge: Knowledge, catalog: Catalog) -> It
 
 
 def _plausibility(cause: Cause, diagnosis: Diagnosis) -> float:
-    """A machine without a card is not the one that the log came from, and says nothing about it."""
+    """How much the machine's traits speak for or against a cause from a log.
+
+    A machine without a card is not the one that the log came from, and says nothing about it.
+    """
     machine = diagnosis.machine
     if not (machine.gpus or machine.system.wsl):
         return 0

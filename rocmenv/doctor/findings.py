@@ -25,9 +25,10 @@ class Evidence(msgspec.Struct, frozen=True):
     line: int | None = None
 
     def __str__(self) -> str:
-        """A terminal must not act on what a file or a log holds."""
+        """The evidence as one line, without the control codes that a file or a log may hold."""
         place = ":".join(str(part) for part in (self.file, self.line) if part)
-        return "".join(each if each.isprintable() else "?" for each in f"{place}: " * bool(place) + self.text)
+        line = f"{place}: {self.text}" if place else self.text
+        return "".join(each if each.isprintable() else "?" for each in line)
 
 
 class Observation(msgspec.Struct, frozen=True):
@@ -99,9 +100,12 @@ def setting_evidence(setting: Setting, remark: str) -> Evidence:
 
 
 def setting_observation(observation_id: str, severity: Severity, setting: Setting, remark: str) -> Observation:
-    """Start-up files are their owner's to edit, so the remedy only opens the place."""
+    """An observation of a bad variable, with a remedy that unsets it or opens its file in an editor.
+
+    Start-up files are their owner's to edit, so rocmenv does not change them.
+    """
     needs: tuple[Need, ...] = ("root",) if setting.path.startswith(("/etc/", "/usr/", "/lib/")) else ()
-    edit = f"{'sudo ' * bool(needs)}editor +{setting.line} {shlex.quote(setting.path)}"
+    edit = f"{'sudo ' if needs else ''}editor +{setting.line} {shlex.quote(setting.path)}"
     if setting.scope == "process":
         edit = f"unset {setting.name}"
     elif setting.unit:

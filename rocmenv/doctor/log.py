@@ -84,7 +84,7 @@ def _words(text: bytes) -> Iterator[int]:
 
 
 def _find(message: Message, search: Search, text: bytes, first: int) -> re.Match[bytes] | None:
-    """`first` is where the key first stands."""
+    """The first match whose surroundings fit the message. `first` is where the search's key first stands."""
     near, not_near = ([squeeze(word.encode()) for word in words] for words in (message.near, message.not_near))
     for tried, match in enumerate(re.compile(search.pattern).finditer(text, max(first - search.lead, 0))):
         around = text[max(match.start() - NEARBY, 0) : match.end() + NEARBY]

@@ -41,13 +41,13 @@ _PREFIX = re.compile(
 
 
 def read_pieces(stream: BinaryIO, origin: str) -> Iterator[tuple[int, bytes]]:
-    """Each piece without colours and with plain line ends, after the number of its first line."""
+    """Yields the number of each piece's first line, and the piece without colours and with plain line ends."""
     line, tail = 1, b""
     for block in _blocks(stream, origin):
         raw = tail + block
         if b"\r" in raw:
             # One at the very end may be the first half of a pair.
-            pending = b"\r" * raw.endswith(b"\r")
+            pending = b"\r" if raw.endswith(b"\r") else b""
             raw = raw.removesuffix(pending).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + pending
         piece = _ESCAPE.sub(b"", raw) if b"\x1b" in raw else raw
         piece = _SPELLED.sub(_plain_character, piece) if b"\\" in piece else piece
@@ -60,7 +60,10 @@ def read_pieces(stream: BinaryIO, origin: str) -> Iterator[tuple[int, bytes]]:
 
 
 def without_prefixes(piece: bytes) -> bytes:
-    """A logger stamps every line, also the second half of a message that was wrapped. The lines keep their numbers."""
+    """The piece without the stamps that a logger puts on every line. The lines keep their numbers.
+
+    A stamp would otherwise split a message that was wrapped.
+    """
     return _PREFIX.sub(b"\n", piece)
 
 

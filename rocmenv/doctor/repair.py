@@ -49,7 +49,7 @@ SOURCE_CAUSES = ("apt-source-broken", "apt-source-duplicate", "os-release-unsupp
 
 
 def plan_repairs(diagnosis: Diagnosis, only: Collection[str] = (), removals: Collection[Removal] = ()) -> Plan:
-    """`only` limits it to the findings with those ids."""
+    """Plans the repair of all that is fixable, or of the findings whose ids are in `only`, and the `removals`."""
     machine = diagnosis.machine
     signs = [each for each in examine(diagnosis) if each.fixable and (not only or each.id in only)]
     causes = {each.id for each in signs}
@@ -155,7 +155,10 @@ FileLine = tuple[str | None, int | None]
 
 
 def _sources(reasons: dict[FileLine, str], diagnosis: Diagnosis) -> Contribution:
-    """A file goes whole if it holds nothing else. In the one-line format a single entry can be disabled."""
+    """Plans the disabling of these apt sources.
+
+    A file is set aside whole if it holds nothing else. In the one-line format a single entry can be disabled.
+    """
     parts = Contribution()
     for path in dict.fromkeys(path for path, _ in reasons if path):
         going = [each for each in diagnosis.inspection.sources if each.path == path and (path, each.line) in reasons]
@@ -199,7 +202,10 @@ def _left_over(
 def _copies(
     driver: RemoveDriver | None, going: dict[str, list[str]], diagnosis: Diagnosis, *, sources_stay: bool
 ) -> Contribution:
-    """ROCm runs to gigabytes, so it is copied only where no source could bring it back."""
+    """Plans copies of the packages that go, for a rollback.
+
+    ROCm runs to gigabytes, so it is copied only where no source could bring it back.
+    """
     has_source = sources_stay and any(packages.carries_rocm(each, diagnosis) for each in diagnosis.inspection.sources)
     wanted = {f"{OWNER}-{kind}": tuple(names) for kind, names in going.items() if kind != "rocm" or not has_source}
     if driver and driver.owner != FAILED_DRIVER:
@@ -221,7 +227,7 @@ def _finish_dpkg(driver: RemoveDriver | None, diagnosis: Diagnosis) -> Contribut
     step = FinishDpkg(
         summary="Finish dpkg's work"
         + (f" on {count_packages(unfinished)}" if unfinished else "")
-        + ", without AMD's driver" * bool(driver),
+        + (", without AMD's driver" if driver else ""),
         reason="nothing else can be installed until then",
         owner=driver.owner if driver else OWNER,
         remove=driver.driver if driver else (),

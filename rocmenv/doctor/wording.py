@@ -29,13 +29,14 @@ class Search(NamedTuple):
 
 
 def squeeze(data: bytes) -> bytes:
+    """The text in lower case, with only its letters, digits and `<`."""
     return data.translate(_LOWER, _DROPPED)
 
 
 def searches_for(wording: str) -> list[Search]:
-    """`*` is any short stretch, `#` a number, `{target}` a gfx target, and `(a|b)` either.
+    """The searches that find a wording: one for each choice in it, which makes for long keys.
 
-    Each choice gets a search of its own, which makes for long keys.
+    In a wording `*` is any short stretch, `#` a number, `{target}` a gfx target, and `(a|b)` either.
     """
     parts = [part.split("|") if index % 2 else [part] for index, part in enumerate(_CHOICE.split(wording))]
     return [_search("".join(chosen)) for chosen in itertools.islice(itertools.product(*parts), MAX_CHOICES)]

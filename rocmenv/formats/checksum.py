@@ -21,6 +21,8 @@ def seal(value: msgspec.Struct) -> str:
 
 
 def unseal(data: bytes, kind: type[Sealed], origin: str, *, code: str, hint: str) -> Sealed:
+    """Reads what `seal` wrote as a `kind`. Anything else raises InputError with `code` and `hint`."""
+
     def refusal(reason: str) -> InputError:
         return InputError(code, f"{origin} {reason}", hint)
 
@@ -51,6 +53,7 @@ def unseal(data: bytes, kind: type[Sealed], origin: str, *, code: str, hint: str
 
 
 def fingerprint(value: object) -> str:
+    """The SHA-256 of plain data, whatever the order of its keys."""
     # Imported here because it loads OpenSSL, which most commands do not need.
     import hashlib
 

@@ -21,7 +21,7 @@ class HeldPackage(Entry, frozen=True, kw_only=True):
 
 
 class PackageChange(Entry, frozen=True, kw_only=True):
-    """A version of None means not installed. `kept` is the replaced package's file."""
+    """What a run did to a package. A version of None means not installed. `kept` is the replaced package's file."""
 
     before: str | None
     after: str | None

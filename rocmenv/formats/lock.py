@@ -14,7 +14,10 @@ Snapshot = Annotated[str, text_like(r"\d{8}T\d{6}Z", "a time such as 20261030T00
 
 
 class Base(Data, frozen=True, kw_only=True):
-    """A registry's digest names an image to pull. One bootstrapped from the archive is made again from its packages."""
+    """The base system of an image.
+
+    A registry's digest names an image to pull. One bootstrapped from the archive is made again from its packages.
+    """
 
     suite: Name
     source: Literal["registry", "archive"]

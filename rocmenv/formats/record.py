@@ -52,6 +52,8 @@ class ImageDetails(TypedDict, total=False):
 
 
 class Environment(msgspec.Struct, frozen=True, kw_only=True):
+    """The record of one environment."""
+
     format: int = 1
     name: str
     scope: Scope
@@ -81,7 +83,10 @@ class Environment(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def without_unset(value: object) -> object:
-    """For the fingerprints that name directories and images, which a field added later must not change."""
+    """The value as plain data without its empty fields.
+
+    Fingerprints of it name directories and images, so a field that is added later must not change them.
+    """
     plain = msgspec.to_builtins(value)
     if isinstance(plain, dict):
         return {name: without_unset(each) for name, each in plain.items() if each}

@@ -82,7 +82,10 @@ def require_sound_capture(damage: tuple[Damage, ...]) -> None:
 
 
 def read_own_files(root: Root, journals: Mapping[Scope, Journal]) -> dict[str, str]:
-    """Only the machine's journal is believed, and only for files with our name, so that it cannot expose others."""
+    """The text of each file that rocmenv wrote under /etc, by path.
+
+    Only the machine's journal is believed, and only for files with our name, so that it cannot expose others.
+    """
     paths = journals["machine"].files if "machine" in journals else {}
     ours = [path for path in paths if path.startswith("/etc/") and "rocmenv" in path and ".." not in path.split("/")]
     contents = {path: root.data(path) for path in ours if root.exists(path)}
@@ -107,7 +110,7 @@ class _Store:
         self.damage: list[Damage] = []
 
     def check_directories(self, probed: ProbeResults) -> None:
-        """Whoever may not enter the machine's store would take it for an empty one."""
+        """Notes a directory that only root may enter as damage, since others would take the store for an empty one."""
         for path in (self._directory, f"{self._directory}/environments"):
             if path in probed.private_files:
                 self._note("directory", path, "only root may read it")
@@ -214,7 +217,10 @@ def _load(root: Root, path: str, limit_mb: int, parse: Callable[[str], State]) -
 
 
 def _text(root: Root, path: str, limit_mb: int, keep: Callable[[str], str] = str) -> str:
-    """`Root.text` gives "" alike for an empty, an unreadable and an oversized file."""
+    """Reads a store's file, and says why if it cannot.
+
+    `Root.text` gives "" for empty, unreadable and oversized alike.
+    """
     try:
         data = root.data(path, lambda data: keep(decode(data, path)).encode(), limit_mb)
     except InputError as error:

@@ -14,6 +14,8 @@ MB = 1_000_000
 
 
 class Note(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Something that a plan tells the user."""
+
     id: str
     severity: Severity
     message: str
@@ -57,6 +59,8 @@ class Contribution(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class HostSummary(msgspec.Struct, frozen=True, kw_only=True):
+    """What a plan does to the host layer."""
+
     driver: DriverInUse = "none"
     install: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()

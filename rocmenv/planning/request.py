@@ -16,6 +16,8 @@ DriverChoice = Literal["auto", "in-tree", "dkms", "keep"]
 
 
 class Request(msgspec.Struct, frozen=True, kw_only=True):
+    """What the user asked for, from options, settings or an inventory."""
+
     # Target names. With none, the cards in the machine are meant.
     targets: tuple[str, ...] = ()
     release: str | None = None
@@ -48,6 +50,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Context(msgspec.Struct, frozen=True):
+    """The machine, the profiles and the request."""
+
     machine: Machine
     catalog: Catalog
     request: Request

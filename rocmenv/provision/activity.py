@@ -1,4 +1,4 @@
-"""Hears how far a running step is. module_utils/rocmenv_activity.py is the other side."""
+"""Receives reports of how far a running step is. The collection's module_utils/activity.py sends them."""
 
 import contextlib
 import os
@@ -13,7 +13,10 @@ LONGEST_BYTES = 500
 
 @contextlib.contextmanager
 def listening(on_activity: Callable[[str], None]) -> Iterator[dict[str, str]]:
-    """Gives the variables that lead the steps here. sudo closes every spare descriptor, so it is a socket's path."""
+    """Passes reports to `on_activity`, and yields the variables that tell the steps where to send them.
+
+    That is a socket's path, because sudo closes every spare descriptor.
+    """
     with contextlib.ExitStack() as stack:
         try:
             address = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="rocmenv-")), "activity")

@@ -20,7 +20,10 @@ ADMIN_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 def ansible_playbook() -> Path:
-    """The one that was installed with rocmenv. PATH may hold another version, or none, as under pipx."""
+    """The path of the ansible-playbook that was installed with rocmenv.
+
+    PATH may hold another version, or none, as under pipx.
+    """
     for directory in (Path(sys.executable).parent, Path(sysconfig.get_path("scripts"))):
         if (directory / "ansible-playbook").is_file():
             return directory / "ansible-playbook"
@@ -80,7 +83,10 @@ def _pass_on(events: IO[bytes], locks: PlayLocks) -> None:
 
 
 def _environment(carried: dict[str, str], playbooks: Path, scratch: str) -> dict[str, str]:
-    """The user's own Ansible settings are for their own playbooks, and nothing is written in their home."""
+    """The variables for ansible-playbook.
+
+    The user's own Ansible settings are left out, and nothing is written in their home.
+    """
     # A workload's or a driver's build needs the system's compilers.
     given = without_condas_compilers(os.environ)
     inherited = {name: value for name, value in given.items() if not name.startswith("ANSIBLE_")}

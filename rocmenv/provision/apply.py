@@ -43,7 +43,7 @@ class UnavailableError(RocmenvError):
 def apply_plan(
     plan: Plan, on_step: Progress, *, on_activity: Callable[[str], None] | None = None, check: bool = False
 ) -> list[str]:
-    """Returns what the steps had to tell the user. With `check`, Ansible only rehearses."""
+    """Runs the plan's steps, and returns what they had to tell the user. `check` asks for Ansible's check mode."""
     ansible_playbook()
     run_id = uuid.uuid4().hex
     batches = [list(steps) for _, steps in itertools.groupby(plan.steps, key=lambda step: step.scope)]
@@ -143,6 +143,7 @@ def _as_root(command: list[str]) -> list[str]:
 
 
 def _carried() -> dict[str, str]:
+    """The variables that the play needs and that sudo would drop."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -151,7 +152,7 @@ def _carried() -> dict[str, str]:
 
 
 def open_log(action: str, check: bool) -> IO[str]:
-    """In the caller's own store, or among temporary files where that is not to be written."""
+    """Opens a new log in the caller's own store, or among temporary files where the store is not to be written."""
     options: dict[str, Any] = {"mode": "w", "encoding": "utf-8", "suffix": ".log", "delete": False}
     directory = Path(store_directory("machine" if os.geteuid() == 0 else "user"), "logs")
     if not check:
@@ -165,7 +166,7 @@ def open_log(action: str, check: bool) -> IO[str]:
 
 
 def _make_readable_directory(directory: Path) -> None:
-    """Every user reads the machine's store, whatever root's umask is."""
+    """Makes a directory that every user can read, whatever root's umask is."""
     earlier = os.umask(0o022)
     try:
         directory.mkdir(parents=True, exist_ok=True)

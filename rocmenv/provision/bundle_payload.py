@@ -10,7 +10,10 @@ from rocmenv.errors import RocmenvError
 
 
 def pack_payload(packages: dict[str, str | None], directories: Sequence[str], scratch: Path) -> tuple[Path, list[str]]:
-    """`packages` has the installed version of each. Returns a tar file in `scratch`, and warnings."""
+    """Downloads the packages and packs them with the directories. Returns a tar file in `scratch`, and warnings.
+
+    `packages` has the installed version of each.
+    """
     warnings = []
     downloads = scratch / "packages"
     (downloads / "partial").mkdir(parents=True)
@@ -30,7 +33,10 @@ def pack_payload(packages: dict[str, str | None], directories: Sequence[str], sc
 
 
 def _download(packages: list[str], directory: Path) -> str | None:
-    """As for a machine that has nothing installed, since the importing one may lack anything. Returns what failed."""
+    """Downloads the packages with all that they depend on, and returns what failed, if anything.
+
+    apt is told that nothing is installed, since the importing machine may lack anything.
+    """
     settings = {
         "Dir::State::status": os.devnull,
         "Dir::Cache::archives": directory,

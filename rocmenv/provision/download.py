@@ -22,7 +22,10 @@ CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"
 
 
 class DownloadError(Exception):
-    """`lasting` says that asking again would get the same answer, and `status` is the server's, if it gave one."""
+    """A failed download.
+
+    `lasting` says that asking again would get the same answer, and `status` is the server's, if it gave one.
+    """
 
     def __init__(self, url: str, reason: str, *, lasting: bool = False, status: int | None = None) -> None:
         super().__init__(f"{without_passwords(url)}: {reason}")
@@ -31,7 +34,10 @@ class DownloadError(Exception):
 
 
 def download(url: str, *, seconds: float, limit: int) -> bytes:
-    """At most `limit` bytes within `seconds`. Timeouts on a socket bound neither a name lookup nor a trickle."""
+    """Fetches at most `limit` bytes within `seconds`.
+
+    It takes a thread, since timeouts on a socket bound neither a name lookup nor a trickle.
+    """
     try:
         return in_background(lambda: _get(url, seconds, limit)).result(seconds)
     except TimeoutError:
@@ -39,7 +45,7 @@ def download(url: str, *, seconds: float, limit: int) -> bytes:
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
-    """An executor's threads would keep the process alive until the last stalled one gave up."""
+    """Runs `work` in a daemon thread. An executor's threads would keep the process alive while one is stalled."""
     future: Future[T] = Future()
 
     def finish() -> None:
@@ -96,13 +102,16 @@ def _too_slow(seconds: float) -> str:
 
 
 def _certificates() -> str | bool:
-    """apt trusts the machine's authorities, a company's among them, where requests would bring its own."""
+    """The authorities to trust: the machine's, a company's among them, as apt does, and not those of requests."""
     named = next(filter(None, map(os.environ.get, CERTIFICATE_VARIABLES)), None)
     return named or (SYSTEM_CERTIFICATES if os.path.isfile(SYSTEM_CERTIFICATES) else True)
 
 
 def _proxies(url: str) -> dict[str, str]:
-    """Many machines tell only apt about their proxy. With none returned, requests reads the environment."""
+    """apt's proxy if the environment names none, as on many machines.
+
+    If this is empty, requests reads the environment.
+    """
     parts = urlsplit(url)
     named = any(name.lower() in (f"{parts.scheme}_proxy", "all_proxy") and os.environ[name] for name in os.environ)
     if named or requests.utils.should_bypass_proxies(url, None):
@@ -113,7 +122,10 @@ def _proxies(url: str) -> dict[str, str]:
 
 
 def _apt_proxy(scheme: str, host: str) -> str | None:
-    """apt's https method falls back on the settings for http. A setting is empty where only a host's own is made."""
+    """The proxy that apt uses for this host.
+
+    Its https method falls back on the settings for http. A setting is empty where only a host's own is made.
+    """
     options = [f"Acquire::{each}::Proxy{suffix}" for suffix in (f"::{host}", "") for each in (scheme, "http")]
     arguments = [word for option in options for word in ("PROXY", option)]
     try:

@@ -49,7 +49,7 @@ CMD ["/bin/bash"]
 
 
 def export_bundle(environment: Environment, destination: Path, context: Context) -> list[str]:
-    """Returns warnings."""
+    """Writes the bundle, and returns warnings."""
     if environment.external:
         message = f"rocmenv did not install {environment.name}, and does not know all that it is made of"
         raise RefusedError("external", message, "rocmenv install")
@@ -117,13 +117,14 @@ def _variables(environment: Environment) -> dict[str, str]:
 
 
 def _instructions(word: str, values: dict[str, str]) -> str:
-    """A Containerfile expands $ even between quotes."""
+    """Containerfile lines such as ENV for these values. $ is escaped, since it expands even between quotes."""
     quoted = {name: json.dumps(value, ensure_ascii=False).replace("$", "\\$") for name, value in values.items()}
     return "".join(f"{word} {name}={value}\n" for name, value in quoted.items())
 
 
 @contextlib.contextmanager
 def _atomic_output(destination: Path) -> Iterator[Path]:
+    """Yields a path to write, which replaces `destination` only if all goes well."""
     try:
         with tempfile.TemporaryDirectory(prefix=".rocmenv-export-", dir=destination.absolute().parent) as beside:
             yield Path(beside, "draft")

@@ -35,7 +35,10 @@ def with_unavailable(unavailable: dict[str, str], context: Context) -> Context:
 
 
 def may_replace(plan: Plan, following: Plan, context: Context) -> bool:
-    """Somebody who named a channel or release gets that or nothing. Leaving all as it is would hide the failure."""
+    """Whether the `following` plan may stand in for one that failed.
+
+    Somebody who named a channel or release gets that or nothing. A plan with no steps would hide the failure.
+    """
     named = context.request.channel or context.request.release
     return bool(following.steps) and (not named or _routes(plan) == _routes(following))
 

@@ -20,7 +20,7 @@ SIZE_TIMEOUT_SECONDS = 2
 
 
 def lock_for(environment: Environment) -> Lock:
-    """The lock that it was installed from, or else what its build wrote down."""
+    """A container's lock: the one that it was installed from, or else one made of what its build wrote down."""
     if environment.kind != "container":
         message = f"{environment.name} is a {environment.kind} environment, and this is for containers alone"
         raise InputError("not-a-container", message, f"rocmenv install --container --gpu {environment.targets[0]}")

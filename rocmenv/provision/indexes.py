@@ -40,7 +40,7 @@ def source_fault(release: Release, kind: KindName, host_system: str | None, seco
 
 
 def release_file(repository: Repository, seconds: float) -> str:
-    """apt takes InRelease, or else Release with a signature beside it."""
+    """Fetches the repository's InRelease, or else its Release, as apt does."""
     url = _suite_url(repository)
     name, data = _first_present(url, ("InRelease", "Release"), seconds)
     if not re.search(rb"^SHA(256|512):", data, re.MULTILINE):
@@ -71,7 +71,7 @@ def wheel_versions(index: str, project: str, seconds: float) -> set[str]:
 
 
 def _first_present(url: str, names: tuple[str, ...], seconds: float) -> tuple[str, bytes]:
-    """Object stores answer 403 for what is not there."""
+    """Fetches the first of these files that is there. Object stores answer 403 for one that is not."""
     failures = []
     for name in names:
         try:

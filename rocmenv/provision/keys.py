@@ -17,7 +17,7 @@ LONGEST_KEY = 256 * 1024
 
 
 def fetch_key(key: Key, *, attempts: int = ATTEMPTS, seconds: float = SECONDS) -> str:
-    """The key, armored, without any other that its file holds. Only a passing failure is tried again."""
+    """Fetches the key and returns it armored, without any other in its file. Only a passing failure is tried again."""
     urls = [mirrored(url, os.environ.get("ROCMENV_MIRROR")) for url in key.urls]
     failures: dict[str, RefusedError] = {}
     for attempt in range(attempts):

@@ -1,6 +1,6 @@
 """Makes the plays of one store take turns, and says whom a command waits for.
 
-module_utils/rocmenv_locks.py has the locks of a single step, whose files have the same form.
+The collection's module_utils/locks.py has the locks of a single step, whose files have the same form.
 """
 
 import contextlib

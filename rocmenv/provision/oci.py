@@ -14,7 +14,7 @@ COMPRESSIONS = {b"\x1f\x8b": "+gzip", b"\x28\xb5": "+zstd"}
 
 
 def write_oci_archive(file: IO[bytes], docker_archive: IO[bytes], tag: str, variables: Mapping[str, str]) -> None:
-    """`variables` go into the image, since no rocmenv will be there to set them."""
+    """Writes the OCI archive. `variables` go into the image, since no rocmenv will be there to set them."""
     with tarfile.open(fileobj=docker_archive) as source, tarfile.open(fileobj=file, mode="w") as target:
         listed = json.load(_member(source, "manifest.json"))[0]
         config = json.load(_member(source, listed["Config"]))

@@ -13,7 +13,7 @@ from rocmenv.planning.steps import PackageSet
 def play_input(
     plan: Plan, steps: Sequence[Step], *, run_id: str, store: str, python: str = sys.executable
 ) -> dict[str, Any]:
-    """`python` is an interpreter on the target that has rocmenv and uv."""
+    """The playbook's input for one store's steps. `python` is an interpreter on the target that has rocmenv and uv."""
     run = {"id": run_id, "action": plan.action, "title": plan.title, "store": store, "python": python}
     # Until a store's last step has run, repeating the rollback must mean the same run.
     is_last = bool(steps) and [step for step in plan.steps if step.scope == steps[-1].scope][-1:] == [steps[-1]]

@@ -42,7 +42,7 @@ def unreachable_sources(plan: Plan, machine: Machine, catalog: Catalog, seconds:
 
 
 def _stable(catalog: Catalog) -> list[Source]:
-    """Oldest first, so that the newest release stands for its server."""
+    """The stable releases as sources, oldest first, so that the newest stands for its server."""
     releases = sorted(catalog.releases.values(), key=lambda each: parse_version(each.rocm))
     return [(release, IMAGE_KIND) for release in releases if release.standing == "stable"]
 

@@ -61,7 +61,7 @@ def command(
 
 
 def _select(name: str, earlier: Selection) -> None:
-    """Where the earlier one was chosen, and never for other users."""
+    """Selects the new environment in the place where the earlier one was selected, and never for other users."""
     if earlier.source == "argument":
         say(f"to select it: rocmenv use {name}", "hint")
     elif earlier.source == "variable":

@@ -87,7 +87,7 @@ def command(
 
 
 def finding_fields(finding: Finding) -> dict[str, object]:
-    """Evidence is given as lines to read, and again as `places` to follow."""
+    """The finding as JSON fields. Its evidence is given as lines to read, and again as `places` to follow."""
     places = [{"file": each.file, "line": each.line} for each in finding.evidence if each.file]
     return {**msgspec.structs.asdict(finding), "evidence": list(map(str, finding.evidence)), "places": places}
 
@@ -142,9 +142,11 @@ def _print(findings: Sequence[Finding], logs: Sequence[str]) -> None:
     for origin in (origin for origin in map(_origin, logs) if origin not in cited):
         say(f"No message that tells of a known cause is in {origin}.")
     counts = {word: sum(finding.severity == word for finding in findings) for word in ("error", "warning")}
-    tally = " and ".join(f"{count} {word}{'s' * (count > 1)}" for word, count in counts.items() if count)
+    tally = " and ".join(f"{count} {word}{'s' if count > 1 else ''}" for word, count in counts.items() if count)
     mendable = [finding.id for finding in findings if finding.fixable]
     if not tally:
         say("No problem was found. If ROCm fails all the same, `rocmenv report` makes a file for a bug report.")
+    elif mendable:
+        say(f"Found {tally}. `{FIX}` repairs: {', '.join(mendable)}.")
     else:
-        say(f"Found {tally}." + f" `{FIX}` repairs: {', '.join(mendable)}." * bool(mendable))
+        say(f"Found {tally}.")

@@ -30,7 +30,8 @@ def command(
     environment = msgspec.convert(named(name), Environment)
     replaceable = (file.is_dir() and not os.listdir(file)) if form == "directory" else (force and file.is_file())
     if os.path.lexists(file) and not replaceable:
-        hint = "choose another name" + ", or add --force" * (form != "directory" and file.is_file())
+        may_force = form != "directory" and file.is_file()
+        hint = "choose another name, or add --force" if may_force else "choose another name"
         raise RefusedError("file-exists", f"{file} is there already", hint)
     with console(stderr=True).status(f"Writing {file}", spinner="line"):
         if form == "directory":

@@ -38,6 +38,6 @@ def _changes(run: Run) -> str:
         "finished": len(run.finished),
     }
     packages = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-    parts = [f"packages: {packages}"] * bool(packages) + [f"files: {len(run.files)}"] * bool(run.files)
-    parts += [f"set aside: {len(run.set_aside)}"] * bool(run.set_aside)
+    tallies = {"packages": packages, "files": len(run.files), "set aside": len(run.set_aside)}
+    parts = [f"{what}: {tally}" for what, tally in tallies.items() if tally]
     return "; ".join(parts + [f"groups of {user}" for user in run.memberships | run.left_groups])

@@ -71,7 +71,10 @@ def _row(record: Record) -> tuple[str, ...]:
 
 
 def _size(record: Record) -> str:
-    """A record has only the profile's estimate, which knows neither an image's base nor the kernels pruned from it."""
+    """The size to show.
+
+    An image is measured, since the profile's estimate knows neither its base nor the GPU code pruned from it.
+    """
     size = record.get("disk_mb")
     if record["kind"] == "container":
         from rocmenv.provision.images import measured_mb

@@ -58,7 +58,7 @@ def _show_card(target: Target, context: Context, as_json: bool) -> None:
     output = console()
     output.print(f"{target.name}, {target.generation}", style="bold")
     facts = {
-        "Sold as": ", ".join(target.names[:NAMES_SHOWN]) + " and others" * (len(target.names) > NAMES_SHOWN),
+        "Sold as": ", ".join(target.names[:NAMES_SHOWN]) + (" and others" if len(target.names) > NAMES_SHOWN else ""),
         "ROCm": no_rocm,
         "Kernel": target.kernel and f"{target.kernel.minimum} or later, because {target.kernel.reason}",
         "Preferred": target.prefer and target.prefer.reason,
@@ -95,7 +95,7 @@ def _span(span: Range) -> str:
 
 
 def _one_per_series(routes: tuple[Route, ...]) -> list[Route]:
-    """The kind that can be had here stands for its release, or the first kind if none can."""
+    """One route for each series: the best that can be had here, or the first if none can."""
     shown: dict[str, Route] = {}
     for route in sorted(routes, key=lambda route: bool(route.obstacle)):
         shown.setdefault(route.release.name.rpartition(".")[0] or route.release.name, route)

@@ -89,16 +89,22 @@ def _summary(machine: InspectedMachine, catalog: Catalog) -> str:
         ("Container engines", ", ".join(machine.probed.engines)),
     ]
     lines = [f"- **{label}:** {_code(text)}" for label, text in facts if text]
-    lines += ["", "**GPUs**", ""] + ["- none"] * (not machine.gpus)
+    lines += ["", "**GPUs**", ""]
+    if not machine.gpus:
+        lines.append("- none")
     for gpu in machine.gpus:
         name, target, address, driver = gpu_facts(gpu)
         lines.append(f"- {_code(name)}: {target}, 1002:{gpu.device_id} at {address}, driver {_code(driver)}")
-    lines += ["", "**Environments**", ""] + ["- none"] * (not machine.environments)
+    lines += ["", "**Environments**", ""]
+    if not machine.environments:
+        lines.append("- none")
     for each in machine.environments:
         route = f"{each.channel} {each.release}, {each.kind}, for {' '.join(each.targets) or 'any card'}"
         lines.append(f"- {_code(each.name)}: {_code(route)}")
     findings = diagnose(machine, catalog, load_knowledge())
-    lines += ["", "**Findings**", ""] + ["- none"] * (not findings)
+    lines += ["", "**Findings**", ""]
+    if not findings:
+        lines.append("- none")
     for finding in findings:
         lines.append(f"- {finding.severity} {finding.id}: {finding.title}")
         lines += [f"  - {_code(str(evidence))}" for evidence in finding.evidence]
@@ -106,5 +112,5 @@ def _summary(machine: InspectedMachine, catalog: Catalog) -> str:
 
 
 def _code(text: str) -> str:
-    """Text from a machine must not become markup."""
+    """The text as Markdown code, so that what comes from a machine does not become markup."""
     return "`" + " ".join(text.replace("`", "'").split()) + "`"

@@ -40,6 +40,6 @@ def command(
 
 
 def _user_cache() -> str | None:
-    """Where it is there, and apart from the stores, which are emptied anyway."""
+    """The user's cache directory, if there is one outside the stores, which are emptied anyway."""
     cache, stores = cache_directory(), (store_directory("user"), store_directory("machine"))
     return cache if os.path.isdir(cache) and {cache, os.path.dirname(cache)}.isdisjoint(stores) else None

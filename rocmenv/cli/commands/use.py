@@ -30,9 +30,8 @@ def command(
     if for_user and for_machine:
         raise InputError("usage", "--global and --system are two different choices", "give one of them")
     project = os.path.join(working_directory(os.environ), PROJECT_FILE)
-    paths = (
-        [store.default_file("machine")] if for_machine else [project] * (not for_user) + [store.default_file("user")]
-    )
+    default = store.default_file("machine" if for_machine else "user")
+    paths = [default] if for_machine or for_user else [project, default]
     path, wanted = write_selection.previous(paths) if name == BACK else (paths[0], name)
     if wanted is None:
         _withdraw(path, for_machine=for_machine)

@@ -63,7 +63,7 @@ def command(
 
 
 def after_install(environment: Environment, machine: Machine, *, reboot: bool, relogin: bool) -> tuple[Rung, ...]:
-    """Climbs the ladder for an environment that has just been made."""
+    """Runs the post-install checks of ROCm on an environment that has just been made."""
     with _spinner(environment):
         return climb(environment, machine, load_catalog(), os.environ, reboot=reboot, relogin=relogin)
 
@@ -136,7 +136,10 @@ def _verify_file(path: str, name: str | None, gpus: Sequence[str], *, as_json: b
 
 
 def _needs(name: str | None, wanted: list[str], catalog: Catalog) -> tuple[str | None, list[Need]]:
-    """A selected environment lends its override and its runtime's fallbacks to the cards that it is for."""
+    """The name of the environment to judge a file by, if any, and the GPU code that each card needs.
+
+    A selected environment lends its override and its runtime's fallbacks to the cards that it is for.
+    """
     selection = select_if_any(name, os.environ) if name or not wanted else None
     machine = read_machine(catalog) if selection or not wanted else None
     subject, here = None, []

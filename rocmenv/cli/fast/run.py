@@ -72,6 +72,7 @@ def callers_variables() -> dict[str, str]:
 
 
 def identities(gpus: Sequence[str]) -> list[str]:
+    """What each `--gpu` is matched by: a number, a target, a PCI address or a UUID."""
     return [identity for text in gpus for identity in _identities(text)]
 
 
@@ -86,7 +87,7 @@ def _what_was_meant(command: list[str]) -> str:
 
 
 def _run_as_script(error: OSError, command: list[str], environ: dict[str, str]) -> None:
-    """An executable text file with no #! line is the shell's to run, as it is under env or nice."""
+    """Hands an executable text file with no #! line to the shell, as env and nice do."""
     import errno
 
     if error.errno == errno.ENOEXEC:
@@ -94,7 +95,7 @@ def _run_as_script(error: OSError, command: list[str], environ: dict[str, str]) 
 
 
 def _identities(text: str) -> list[str]:
-    """Numbers, targets, addresses and UUIDs are matched as they are. Only a card's name needs the slow profiles."""
+    """The identities in one `--gpu`. Only a card's name needs the profiles, which are slow to load."""
     parts = [part.strip().lower() for part in text.split(",")]
     if all(_is_identity(part) for part in parts):
         return parts

@@ -18,7 +18,7 @@ _GRAMMAR = {
 
 
 def take(arguments: list[str]) -> int | None:
-    """The exit status, or None if the full parser must take the command."""
+    """Runs the command and returns its exit status, or None if the full parser must take it."""
     parsed = _parse(arguments)
     if parsed is None:
         return None

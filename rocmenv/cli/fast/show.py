@@ -59,7 +59,10 @@ def show_env(name: str | None, form: str, *, unset: bool = False) -> None:
 
 
 def show_hook_changes(form: str) -> None:
-    """Whatever is wrong, the prompt gets one line and a shell with no environment active."""
+    """Prints the shell code that follows the selection, for the prompt's hook.
+
+    Whatever is wrong, the prompt gets one line and a shell with no environment active.
+    """
     from rocmenv.environments.activate import deactivated
     from rocmenv.environments.hook import watch_code
 
@@ -69,7 +72,8 @@ def show_hook_changes(form: str) -> None:
             name = selection.record["name"]
             wanted = _activate(selection.record).environ()
     except RocmenvError as error:
-        line = f"rocmenv: {error.message}; {'run: ' * error.hint.startswith(('rocmenv', 'unset'))}{error.hint}"
+        hint = f"run: {error.hint}" if error.hint.startswith(("rocmenv", "unset")) else error.hint
+        line = f"rocmenv: {error.message}; {hint}"
         # The path is a stranger's to name, and must not reach the terminal as control codes.
         print("".join(each if each.isprintable() else "?" for each in line), file=sys.stderr)
     _write(_shell_code(_difference(os.environ, wanted), form) + watch_code(os.environ, name, fish=form == "fish"))
@@ -142,7 +146,7 @@ def _print_json(fields: Mapping[str, object]) -> None:
 
 
 def _write(text: str) -> None:
-    """As bytes, so that a path in any encoding comes out as it went in."""
+    """Writes to stdout as bytes, so that a path in any encoding comes out as it went in."""
     sys.stdout.flush()
     sys.stdout.buffer.write(os.fsencode(text))
     sys.stdout.buffer.flush()

@@ -77,7 +77,7 @@ def host_fields(outcome: Outcome) -> dict[str, Any]:
 
 
 def print_plans(outcomes: Outcomes, *, stderr: bool = False) -> None:
-    """Hosts with the same plan share a heading."""
+    """Prints each host's plan. Hosts with the same plan share a heading."""
     output = console(stderr=stderr)
     for names, outcome in _grouped(outcomes, lambda each: each.outline and msgspec.json.encode(each.outline)):
         assert outcome.outline

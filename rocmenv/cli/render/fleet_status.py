@@ -16,7 +16,7 @@ _NOT_TEXT = re.compile(r"\s*[=+@-]|[\d\s.,:/%eE+-]*\d$")
 
 
 def with_verdict(outcome: Outcome) -> Outcome:
-    """In place of what would be done, says how the host is."""
+    """The outcome with a status that says how the host is, in place of what would be done to it."""
     state = outcome.state
     if state is None or outcome.error:
         return outcome
@@ -32,7 +32,7 @@ def with_verdict(outcome: Outcome) -> Outcome:
 
 
 def print_status(outcomes: Outcomes) -> None:
-    """The table counts the drift and names the findings. The lines below it spell out what is wrong."""
+    """Prints a table that counts the drift and names the findings, and below it lines that spell out what is wrong."""
     rows = []
     for name, outcome in outcomes.items():
         cells = _cells(name, outcome)

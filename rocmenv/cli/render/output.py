@@ -34,9 +34,10 @@ COMMAND = re.compile(
 
 @functools.cache
 def console(*, stderr: bool = False) -> "Console":
-    """Markup is off, so that names from users and machines stay text. rich is slow to import, and JSON needs none.
+    """rich's console, imported late because that is slow and JSON needs none.
 
-    Long lines are left to the terminal to wrap, so that an address or a command in them can be copied whole.
+    Markup is off, so that names from users and machines stay text. Long lines are left to the terminal to wrap, so that
+    an address or a command in them can be copied whole.
     """
     from rich.console import Console
 
@@ -79,7 +80,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def _print_blocks(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """For a terminal in which a table would break words, addresses or commands."""
+    """Prints each row as a block of lines, where a table would break words, addresses or commands."""
     indent = max(map(len, headings)) + 1
     for row in rows:
         for heading, cell in zip(headings, row, strict=False):
@@ -105,7 +106,7 @@ def print_beside(label: str, style: str, text: str, *, text_style: str = "", std
 
 
 def say(message: str, label: str = "") -> None:
-    """A message for the person at the terminal, with a label such as "warning". What may be pasted stays whole."""
+    """Prints a message on stderr, with a label such as "warning". What may be pasted stays whole."""
     if _is_plain(sys.stderr) and message.isprintable():
         print(f"{label}: {message}" if label else message, file=sys.stderr)
         return
@@ -124,7 +125,7 @@ def print_error(error: RocmenvError, *, as_json: bool) -> None:
 
 
 def _is_plain(stream: TextIO) -> bool:
-    """With nothing to colour or to fit to a width, rich need not be imported."""
+    """Whether there is nothing to colour or to fit to a width, so that rich need not be imported."""
     return not stream.isatty() and not os.environ.get("FORCE_COLOR")
 
 

@@ -18,7 +18,7 @@ LABELS = {"error": ("problem", "bold red"), "warning": ("warning", "bold yellow"
 
 
 def plan_fields(plan: Plan, *, applied: bool) -> dict[str, Any]:
-    """`changed` says whether the plan holds a change, and `applied` whether that was made."""
+    """The plan as JSON fields. `changed` says whether it holds a change, and `applied` whether that was made."""
     fields = msgspec.structs.asdict(plan)
     steps = [
         {
@@ -72,7 +72,7 @@ def _headline(step: Step) -> str:
 
 
 def _print_rows(rows: Iterable[tuple[str, str, str, str]], stderr: bool) -> None:
-    """Each row is a label and its style, a text that wraps beside it, and a dimmed second line."""
+    """Prints rows of a label and its style, a text that wraps beside it, and a dimmed second line."""
     rows = list(rows)
     indent = max(len(row[0]) for row in rows)
     for label, style, text, detail in rows:

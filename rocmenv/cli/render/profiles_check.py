@@ -9,7 +9,7 @@ from rocmenv.cli.render import output
 
 
 def run_check(catalog: Catalog, *, as_json: bool, target: Target | None = None) -> None:
-    """With a target, only the releases and drivers that hold it. Exits 1 if anything differs."""
+    """Prints the differences, and exits with 1 if there are any. A target limits it to the profiles that hold it."""
     from rich.progress import Progress
 
     from rocmenv.provision.profile_check import find_differences

@@ -37,6 +37,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
 
 
 def built_for(diagnosis: Diagnosis) -> set[str]:
+    """The releases of the kernels that AMD's driver is built for."""
     modules = diagnosis.machine.boot.dkms_modules
     stale = {tree.rpartition("/")[2] for tree in diagnosis.inspection.stale_dkms_trees}
     return {
@@ -45,7 +46,7 @@ def built_for(diagnosis: Diagnosis) -> set[str]:
 
 
 def runs_on_dkms(diagnosis: Diagnosis) -> bool:
-    """Then the kernel's own driver need not suit the card."""
+    """Whether AMD's driver runs the cards, so that the kernel's own need not suit them."""
     running, loaded = diagnosis.machine.boot.running, diagnosis.inspection.loaded_driver
     return loaded == "dkms" or (loaded is None and running is not None and running.release in built_for(diagnosis))
 
@@ -70,7 +71,7 @@ def _builds(driver: Driver, diagnosis: Diagnosis) -> Iterator[Observation]:
     )
     fixable = failed and not indispensable
     severity: Severity = "error" if failed else "warning"
-    evidence = [diagnosis.package(driver.package)] * is_unfinished
+    evidence = [diagnosis.package(driver.package)] if is_unfinished else []
     evidence += [Evidence(f"no module is built for {release}", f"{DKMS_TREE}/{MODULE}") for release in lacking]
     if evidence:
         evidence += [Evidence(line.text, line.path, line.number) for line in diagnosis.inspection.build_errors]

@@ -23,7 +23,10 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
 
 
 def _unpackaged(environment: Environment, reason: str, diagnosis: Diagnosis) -> Observation:
-    """AMD's packages may go on working. The distribution's have been replaced, so the record is no longer true."""
+    """The observation for an environment whose release has no packages for this system.
+
+    AMD's packages may go on working. The distribution's have been replaced, which makes the record untrue.
+    """
     evidence = Evidence(f"{environment.name} {reason}")
     if environment.channel == "distro" or lost_packages(environment, diagnosis.context):
         return Observation("environment-outdated", "error", evidence, reinstall_command(environment))

@@ -1,4 +1,4 @@
-"""The cards against the kernel, the firmware and the board, by the planner's own rules."""
+"""Checks the cards against the kernel, the firmware and the board, by the planner's own rules."""
 
 import shlex
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
 
 
 def fault_severity(note: Note) -> Severity:
-    """A fault that only some owners meet, and that the planner lets pass, does not make a machine ill."""
+    """The doctor's severity for a known fault. One that the planner lets pass is only a remark."""
     return "error" if note.severity == "error" else "info"
 
 

@@ -77,13 +77,14 @@ def _nearest(tree: Tree, diagnosis: Diagnosis) -> Release | None:
 
 
 def _packaged_version(diagnosis: Diagnosis) -> Version:
-    """Without its headers, only dpkg tells the version of the distribution's runtime."""
+    """The version of the distribution's runtime according to dpkg, for where no headers tell it."""
     names = diagnosis.installed(diagnosis.landmarks.distribution_runtime)
     versions = (diagnosis.machine.apt.packages[name].version.rpartition(":")[2] for name in names)
     return max(map(parse_version, versions), default=parse_version(""))
 
 
 def _as_built(release: Release | None, tree: Tree | None) -> Release | None:
+    """The release with the targets that the tree's files really hold, if they tell."""
     if not release or not tree or not tree.targets:
         return release
     fallbacks = {target: code for target, code in release.fallbacks.items() if code in tree.targets}

@@ -70,7 +70,7 @@ def _mixtures(vendors: list[Installation], diagnosis: Diagnosis) -> Iterator[Obs
 
 
 def _in_effect(diagnosis: Diagnosis, name: str) -> Setting | None:
-    """This shell's value where it is known, or else the last that a start-up file gives."""
+    """The setting of a variable that counts: this shell's if it is known, or else the last in a start-up file."""
     return next((each for each in reversed(diagnosis.settings(name)) if each.scope != "service"), None)
 
 
@@ -131,7 +131,7 @@ def _torches(diagnosis: Diagnosis) -> Iterator[Observation]:
         forced = [prefix for prefix in (library_path.trees if library_path else ()) if prefix in others]
         for prefix in forced or (others if others == versions else ()):
             text = f"torch {torch.version} is built for ROCm {tree.version}, and {prefix} holds {others[prefix]}"
-            evidence = Evidence(text + ", which LD_LIBRARY_PATH puts first" * bool(forced), file, torch.line)
+            evidence = Evidence(f"{text}, which LD_LIBRARY_PATH puts first" if forced else text, file, torch.line)
             yield Observation("mixed-rocm-versions", "warning" if forced else "info", evidence, "unset LD_LIBRARY_PATH")
 
 

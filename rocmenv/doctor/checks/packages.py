@@ -64,7 +64,7 @@ def carries_rocm(source: VendorSource, diagnosis: Diagnosis) -> bool:
 
 
 def carries_driver(source: VendorSource, diagnosis: Diagnosis) -> bool:
-    """Or the graphics stack, which older releases kept in the driver's repository."""
+    """Whether the source offers AMD's driver, or the graphics stack that older releases kept beside it."""
     is_drivers = any(isinstance(offer, Driver) for offer in _offers(source, diagnosis, any_version=True))
     return is_drivers or diagnosis.landmarks.graphics_address in source.uri
 
@@ -80,7 +80,10 @@ def _marked(diagnosis: Diagnosis) -> list[str]:
 
 
 def _unversioned(diagnosis: Diagnosis) -> list[str]:
-    """Those without a version in their names. A distribution may use such a name too, but not AMD's numbering."""
+    """AMD's installed ROCm packages that have no version in their names.
+
+    A distribution may use such a name too, but not AMD's numbering.
+    """
     names = diagnosis.installed({each for release in diagnosis.catalog.releases.values() for each in release.conflicts})
     return [name for name in names if _BUILD.search(diagnosis.machine.apt.packages[name].version)]
 
@@ -140,7 +143,7 @@ def _sources(diagnosis: Diagnosis) -> Iterator[Observation]:
         signs: list[tuple[str, Severity, str]] = list(filter(None, [_flaw(source, diagnosis)]))
         if earlier:
             clash = earlier[0].signed_by != source.signed_by
-            remark = f"{earlier[0].path} has it too" + ", with another key, which stops apt" * clash
+            remark = f"{earlier[0].path} has it too" + (", with another key, which stops apt" if clash else "")
             if set(source.components) <= {name for each in earlier for name in each.components}:
                 signs.append(("apt-source-duplicate", "error" if clash else "warning", remark))
             elif clash:
@@ -168,7 +171,7 @@ def _sources(diagnosis: Diagnosis) -> Iterator[Observation]:
 
 
 def _own_source_remedy(source: VendorSource, cause: str, diagnosis: Diagnosis) -> str:
-    """For a source of rocmenv's own. An install fetches the key only where there is none."""
+    """The command that mends a source of rocmenv's own. An install fetches the key only where there is none."""
     machine = diagnosis.machine
     owners = machine_journal(machine).files.get(source.path, ())
     user = next((each for each in machine.environments if each.kind == "system" and owner_of(each) in owners), None)
@@ -184,6 +187,7 @@ def _editor_command(source: VendorSource) -> str:
 
 
 def _flaw(source: VendorSource, diagnosis: Diagnosis) -> tuple[str, Severity, str] | None:
+    """The cause, severity and remark for what is wrong with a source, if anything is."""
     for dead in diagnosis.landmarks.dead_sources:
         if re.search(dead.address, f"{location(source.uri)}/"):
             return "apt-source-broken", "error", dead.reason

@@ -34,7 +34,10 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
 
 
 def why_unserved(target: Target, release: Release, catalog: Catalog) -> str:
-    """A target counts as dropped where an earlier release from the same maker had its code."""
+    """The cause to report for a target that the release does not serve.
+
+    It counts as dropped where an earlier release from the same maker had its code.
+    """
     earlier = (
         each
         for each in catalog.releases.values()
@@ -87,7 +90,10 @@ def _release_faults(each: Installation, target: Target, diagnosis: Diagnosis) ->
 
 
 def _blocking_cards(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:
-    """A container is given only its own cards. On the host no variable hides one from the runtime's start-up."""
+    """Reports a card whose presence stops a runtime on the host for every GPU.
+
+    No variable hides a card from the runtime's start-up, but a container is given only its own.
+    """
     seen = [card for card in present_cards(diagnosis.machine, diagnosis.catalog) if card.gpu and card.gpu.kfd_nodes]
     for each in (each for each in found if each.tree and each.release):
         assert each.release

@@ -30,7 +30,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
 
 
 def override_settings(diagnosis: Diagnosis) -> list[Setting]:
-    """Without what only a shell could work out, and what an active environment has set for itself."""
+    """The settings of the override, but for those that only a shell could work out or an environment has made."""
     own = {each.variables.get(OVERRIDE) for each in diagnosis.machine.environments}
     return [
         setting

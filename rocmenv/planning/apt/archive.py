@@ -1,4 +1,4 @@
-"""Turns on a suite or component of the distribution's own archive, with files of our own."""
+"""The distribution's own archive: its suites' names here, and our files that turn on a suite or component."""
 
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import AptSource
@@ -61,14 +61,20 @@ def local_suite_name(suite: str | None, context: Context) -> str | None:
 
 
 def _is_distribution(source: AptSource, archive: AptSource) -> bool:
-    """Third parties name their suites after the system too. Nobody else has its -backports or -security."""
+    """Whether a source is the distribution's own.
+
+    Third parties name their suites after the system too, but nobody else has its -backports or -security.
+    """
     return (
         source.uri == archive.uri or source.suite != archive.suite or source.signed_by == archive.signed_by is not None
     )
 
 
 def _pins(context: Context, suite: str | None, component: str, wanted: tuple[str, ...]) -> dict[str, str]:
-    """Only what is installed today is held back, so that what the owner installs later still gets its updates."""
+    """The pin file that keeps a new suite or component from upgrading installed packages.
+
+    Only what is installed today is held back, so that what the owner installs later still gets its updates.
+    """
     installed = context.machine.apt.packages
     if suite:
         release = f"release n={suite}, c={component}"
@@ -80,7 +86,9 @@ def _pins(context: Context, suite: str | None, component: str, wanted: tuple[str
     name = f"{suite or context.system.name}-{component}"
     written = next((text for path, text in context.machine.own_files.items() if path.endswith(f"-{name}.pref")), None)
     held = sorted(could_move - set(wanted))
-    pins = [(held, release, NEVER_OVER_INSTALLED)] * bool(held) + [(["*"], release, ONLY_ON_REQUEST)] * bool(suite)
+    pins = [(held, release, NEVER_OVER_INSTALLED)] if held else []
+    if suite:
+        pins.append((["*"], release, ONLY_ON_REQUEST))
     # What was installed from the source since must not be held back by a second run.
     return {path: written or text for path, text in pin_file(name, pins).items() if pins or written}
 

@@ -41,6 +41,7 @@ def holds_anything(owner: str, machine: Machine) -> bool:
 
 
 def is_satisfied(wanted: PackageSet, machine: Machine) -> bool:
+    """Whether the packages are installed, and their sources, pins and keys are in place."""
     return (
         all(map(machine.apt.installed, wanted.names))
         and all(seems_written(path, text, machine) for path, text in wanted.files.items())
@@ -49,14 +50,14 @@ def is_satisfied(wanted: PackageSet, machine: Machine) -> bool:
 
 
 def write_step(owner: str, files: dict[str, str], machine: Machine, *, summary: str, reason: str) -> Contribution:
-    """Writes those of the files that differ."""
+    """Plans the writing of those of the files that differ."""
     changed: dict[str, str | None] = {path: text for path, text in files.items() if machine.own_files.get(path) != text}
     step = ConfigFiles(summary=summary, reason=reason, owner=owner, files=changed)
     return Contribution(steps=(step,) if changed else ())
 
 
 def disown_step(owner: str, reason: str, machine: Machine, *, other_owners: tuple[str, ...] = ()) -> Contribution:
-    """Removes what was installed for these owners and that no other owner shares."""
+    """Plans the removal of what was installed for these owners and that no other owner shares."""
     owners = {owner, *other_owners}
     if not any(holds_anything(each, machine) for each in owners):
         return Contribution()
@@ -74,7 +75,7 @@ def removal_step(
     release: bool = True,
     other_owners: tuple[str, ...] = (),
 ) -> Contribution:
-    """The step names all that it removes, and the notes name what stays because somebody has made it theirs."""
+    """Plans a reversal. The step names all that it removes, and notes name what somebody has made theirs."""
     touched = (*reversal.remove, *reversal.restore)
     staying = reversal.staying | {name: why for name in touched if (why := why_adopted(name, machine))}
     remove = tuple(sorted(name for name in reversal.remove if name not in staying))
@@ -104,7 +105,7 @@ def removal_step(
 
 
 def with_shared_packages(parts: Contribution, machine: Machine) -> Contribution:
-    """Where a plan releases several owners in turn, the last to hold a package that they shared removes it."""
+    """The steps, with each shared package removed by the last of its owners that the plan releases."""
     before, steps, notes = machine_journal(machine).packages, [], Contribution(notes=parts.notes)
     for step in parts.steps:
         if isinstance(step, RemovePackages) and step.release:
@@ -176,7 +177,7 @@ def why_adopted(name: str, machine: Machine) -> str | None:
 
 
 def staying_notes(reasons: Mapping[str, str]) -> tuple[Note, ...]:
-    """One note for each reason."""
+    """Notes on the packages that stay, one for each reason."""
     names = {why: sorted(name for name in reasons if reasons[name] == why) for why in reasons.values()}
     return tuple(Note("package-stays", "info", f"keeping {', '.join(each)}: {why}") for why, each in names.items())
 
@@ -204,10 +205,10 @@ def with_edited_notes(parts: Contribution, machine: Machine) -> Contribution:
 
 
 def list_packages(names: tuple[str, ...]) -> str:
-    """Every name, after their number if they are many."""
+    """Names every package, after their number if they are many."""
     return ", ".join(names) if len(names) <= FEW else f"{len(names)} packages: {', '.join(names)}"
 
 
 def count_packages(names: tuple[str, ...]) -> str:
-    """A few packages are named, and many are counted. What is to be removed needs `list_packages`."""
+    """Names a few packages, or counts many. What is to be removed needs `list_packages`."""
     return ", ".join(names) if len(names) <= FEW else f"{len(names)} packages"

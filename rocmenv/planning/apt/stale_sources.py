@@ -28,7 +28,10 @@ class StaleFile(msgspec.Struct, frozen=True):
 
 
 def stale_files(context: Context) -> list[StaleFile]:
-    """Judged by what the files say now, since the owner may have changed their suite along with their own."""
+    """Our sources and pins that are for another release of the distribution.
+
+    They are judged by their present text, since the owner may have changed the suite in them by hand.
+    """
     machine = context.machine
     if machine.system.base not in context.catalog.systems:
         return []
@@ -45,7 +48,10 @@ def stale_files(context: Context) -> list[StaleFile]:
 
 
 def plan_sources(context: Context, *, host: bool = True) -> Contribution:
-    """Removes them, and writes this system's where the packages need one. Without `host`, only environments' files."""
+    """Plans the removal of stale files, and this system's in their place where the packages need a source.
+
+    Without `host`, only environments' files are renewed.
+    """
     holders = machine_journal(context.machine).files
     stale = stale_files(context)
     parts = Contribution()
@@ -123,7 +129,7 @@ def _renew(owner: str, stale: list[StaleFile], context: Context) -> Contribution
 
 
 def _behind_same_mirror(stale: StaleFile, context: Context) -> Context:
-    """The source keeps the mirror that it was written with, unless ROCMENV_MIRROR names one now."""
+    """The context with the mirror that the stale source was written with, unless ROCMENV_MIRROR names one."""
     assert stale.source
     uri = stale.source.uri.rstrip("/")
     addresses = (location(each.url) for offer in stale.offers for each in offer.systems.values() if each.url)

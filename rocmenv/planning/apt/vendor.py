@@ -36,7 +36,10 @@ def release_packages(
 
 
 def signed_source(repository: Repository, key: Key, context: Context, *, on_host: bool = True) -> PackageSet:
-    """Nothing where the machine has the source already: apt stops at a second entry whose Signed-By differs."""
+    """The source file and the key for a vendor's repository.
+
+    They are left out where the machine has the source already: apt stops at a second entry whose Signed-By differs.
+    """
     assert repository.url
     assert repository.suite
     uri = mirrored(repository.url, context.request.mirror)
@@ -68,7 +71,10 @@ def foreign_sources(context: Context) -> list[AptSource]:
 
 
 def server_obstacle(urls: Iterable[str], context: Context) -> str | None:
-    """One failure stands for its whole server, which spares dozens of attempts."""
+    """Why one of these addresses is out of reach.
+
+    One failure stands for its whole server, which spares many attempts.
+    """
     servers = [location(server_of(url, context.request.mirror)) for url in urls]
     failures = context.request.unavailable.items()
     return next((reason for url, reason in failures if _is_under(location(url), servers)), None)

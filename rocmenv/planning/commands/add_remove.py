@@ -19,7 +19,10 @@ from rocmenv.planning.workloads.specs import find_workload, read_specs
 
 
 def plan_add(current: Environment | None, context: Context) -> Plan:
-    """Into the current environment if that can hold them, or else into one beside it. With none, it is an install."""
+    """Plans workloads into the current environment, or into one beside it if that cannot hold them.
+
+    With no current environment it is an install.
+    """
     if current is None or current.external or not set(current.targets) <= context.catalog.targets.keys():
         return plan_install(context)
     require_known_system(context)
@@ -59,10 +62,12 @@ def plan_remove(environment: Environment, texts: Iterable[str], context: Context
 
 
 def with_selected(current: Environment, context: Context) -> Context:
+    """The context in which `current` is the one meant where several environments would do."""
     return context.with_request(selected=current.name)
 
 
 def _installed_workload(text: str, environment: Environment, context: Context) -> str:
+    """The name of the environment's workload that `text` means. Refuses one that it does not hold."""
     name = text if text in environment.builds else find_workload(text, context.catalog).name
     # An interrupted removal has changed the record already, and its packages may be left.
     earlier = unfinished_predecessor(environment, context.machine)

@@ -23,12 +23,12 @@ ORDER = ("directory", "journal", "record", "default")
 
 
 def require_journals(machine: Machine, scopes: Collection[Scope] = ALL_SCOPES) -> None:
-    """Without its journal, a store would seem to hold nothing and to have no history."""
+    """Refuses if a journal is damaged, since its store would seem to hold nothing and to have no history."""
     _refuse(each for each in machine.damage if each.part in ("directory", "journal") and each.scope in scopes)
 
 
 def require_record(name: str, machine: Machine) -> None:
-    """A damaged record with no copy must not pass for an environment that is not installed."""
+    """Refuses if this record is damaged and has no copy, since it would pass for one that is not installed."""
     _refuse(each for each in machine.damage if each.part == "record" and each.name == name and not each.has_copy)
 
 
@@ -57,6 +57,7 @@ def with_store_repairs(
 
 
 def plan_store_repairs(context: Context) -> Contribution:
+    """Plans the restoring of every damaged file in the stores, for `rocmenv doctor --fix`."""
     machine = context.machine
     steps = []
     for damage in sorted(machine.damage, key=lambda each: (each.scope, ORDER.index(each.part))):
@@ -107,7 +108,10 @@ def _needs(context: Context) -> dict[str, list[str]]:
 
 
 def _with_hiding(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:
-    """After the last step that needs root, since one before it may bring an old text back."""
+    """The steps with one that hides exposed secrets.
+
+    It comes after the last step that needs root, since any of those may bring an old text back.
+    """
     end = max((index for index, step in enumerate(steps, 1) if step.scope == "machine"), default=0)
     hiding = [step for step in (hiding_steps(machine) if end else ()) if step not in steps]
     return (*steps[:end], *hiding, *steps[end:])

@@ -16,7 +16,7 @@ from rocmenv.planning.rules.cards import working_cards
 
 
 def plan_import(manifest: Manifest, path: str, context: Context) -> Plan:
-    """It must need no network, so kernel and firmware are only checked."""
+    """Plans the install of a bundle. It must need no network, so kernel and firmware are only checked."""
     require_known_system(context)
     name = context.request.name or manifest.environment.name
     require_name(name)

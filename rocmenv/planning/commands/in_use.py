@@ -20,6 +20,8 @@ _ROCM_OWNER = re.compile(r"environment:([^/]+)@[^/]+")
 
 
 class Removals(msgspec.Struct, frozen=True, kw_only=True):
+    """All that a plan takes away."""
+
     directories: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
     # By engine.
@@ -53,6 +55,10 @@ def removals_of(plan: Plan) -> Removals:
 
 
 def uses(process: Process, removals: Removals, package_files: frozenset[str]) -> bool:
+    """Whether the process uses anything that is to be removed.
+
+    `package_files` are the files of the packages that go.
+    """
     scope = removals.environments.get(process.environment or "")
     images = {image for names in removals.images.values() for image in names}
     return (
@@ -67,7 +73,7 @@ def uses(process: Process, removals: Removals, package_files: frozenset[str]) ->
 
 
 def describe_users(processes: Iterable[Process]) -> str:
-    """Names alone, since a command line may hold a secret."""
+    """Lists processes by user, with name and id. Their command lines are left out, since one may hold a secret."""
     by_user: dict[str, list[str]] = {}
     for process in sorted(processes, key=lambda each: (each.user, each.pid)):
         name = "".join(each if each.isprintable() else "?" for each in process.name)

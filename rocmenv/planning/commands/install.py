@@ -64,7 +64,7 @@ def plan_install(context: Context) -> Plan:
 
 
 def on_planned_kernel(target: Target, context: Context) -> Context:
-    """As an install for this target would judge its routes."""
+    """The context with the kernel that an install for this target would leave, for judging its routes."""
     with contextlib.suppress(RefusedError):
         require_known_system(context)
         cards = select_cards(context.with_request(targets=(target.name,))).cards
@@ -73,13 +73,13 @@ def on_planned_kernel(target: Target, context: Context) -> Context:
 
 
 def _with_next_kernel(kernel: Kernel | None, context: Context) -> Context:
-    """Some releases suit only some kernels, so routes are judged on the kernel that the plan leaves."""
+    """The context with this kernel as the next to boot, since some releases suit only some kernels."""
     boot = msgspec.structs.replace(context.machine.boot, next=kernel)
     return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, boot=boot))
 
 
 def _with_recorded_targets(context: Context) -> Context:
-    """With no card here, a recorded name says which is meant."""
+    """The context with the named environment's targets, if no card is in the machine and none was given."""
     named = next((each for each in context.machine.environments if each.name == context.request.name), None)
     if (
         named
@@ -91,7 +91,10 @@ def _with_recorded_targets(context: Context) -> Context:
 
 
 def _select(context: Context) -> CardSelection:
-    """Workloads may run on a card that ROCm does not, and then the routes say which."""
+    """Selects the cards to install for.
+
+    A card that ROCm cannot use is kept if workloads are asked for, since one of them may run on it.
+    """
     try:
         return _with_own_cards(select_cards(context), context)
     except RefusedError as error:
@@ -107,7 +110,7 @@ def _select(context: Context) -> CardSelection:
 
 
 def _with_own_cards(selection: CardSelection, context: Context) -> CardSelection:
-    """A target that is only compiled for is added to the machine's own cards, where its route serves them too."""
+    """Adds the machine's own cards to targets that are only compiled for, if one route serves them all."""
     own = working_cards(context)
     # A lock has no packages or kernel files for a card that it does not name.
     if selection.cards or not own or context.request.lock:

@@ -34,7 +34,7 @@ def with_repairs(
 
 
 def fault_of(environment: Environment, context: Context) -> str | None:
-    """What an upgrade of the system or a moved home did to it, in words that follow its name."""
+    """What a distribution upgrade or a moved home did to the environment, in words that follow its name."""
     if environment.external:
         return None
     kind = kind_of(environment)
@@ -47,7 +47,7 @@ def fault_of(environment: Environment, context: Context) -> str | None:
 
 
 def require_not_outdated(environment: Environment, context: Context) -> None:
-    """For an export, which would carry the damage to other machines."""
+    """Refuses to export an outdated environment, which would carry the damage to other machines."""
     if fault := why_unpackaged(environment, context) or venv_fault(environment, context.machine):
         command = (
             "upgrade" if environment.channel == "amd" and why_unpackaged(environment, context) else "install --name"
@@ -57,12 +57,16 @@ def require_not_outdated(environment: Environment, context: Context) -> None:
 
 
 def _is_plain(request: Request) -> bool:
+    """Whether the request names nothing but cards."""
     named = (request.name, request.release, request.channel, request.kind, request.usecase, request.lock)
     return request.environments and not (any(named) or request.workloads or request.extra_packages)
 
 
 def _repair(record: Environment, fault: str, context: Context) -> tuple[Contribution, Environment]:
-    """One that cannot be repaired now is no reason to refuse the rest."""
+    """Plans one environment's repair, and returns its new record too.
+
+    One that cannot be repaired gets a warning, and is no reason to refuse the rest.
+    """
     route = continuing_route(record, context)
     reason = "the profiles no longer describe it" if route is None else route.obstacle
     if route and (not reason or why_unpackaged(record, context)):
@@ -82,7 +86,7 @@ def _outdated_note(message: str) -> Contribution:
 
 
 def _renew_sources(parts: Contribution, context: Context) -> Contribution:
-    """Somebody whose install needs no root is not asked for it."""
+    """Plans the renewal of stale apt sources, or only warns of them if that would be the one reason to need root."""
     request, privilege = context.request, context.machine.probed.privilege
     is_general = _is_plain(request) or not request.environments
     has_root = privilege == "root" or any(step.scope == "machine" for step in parts.steps)

@@ -20,6 +20,7 @@ LOCATIONS = {"usr": "/usr", "opt": "/opt", "boot": "/boot", "apt-cache": "apt's 
 
 
 def require_known_system(context: Context) -> None:
+    """Refuses a distribution or an architecture that rocmenv does not install on."""
     system = context.machine.system
     if not is_served(context):
         known = (
@@ -46,6 +47,7 @@ def assemble(
     alternatives: tuple[str, ...] = (),
     undoes: str | None = None,
 ) -> Plan:
+    """Makes a plan of `parts`, after checking the stores, dpkg, apt, privileges and disk space."""
     parts = with_store_repairs(action, with_shared_packages(parts, machine), environments, machine)
     steps = _with_recovery(parts.steps, machine)
     _require_apt(steps, machine)
@@ -73,7 +75,10 @@ def assemble(
 
 
 def _with_recovery(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:
-    """Every package step begins by finishing our own interrupted dpkg. A stranger's is theirs to finish."""
+    """The steps, after one that finishes rocmenv's own interrupted dpkg run if none of them would.
+
+    Every package step begins by doing that. A run that somebody else interrupted is theirs to finish, and is refused.
+    """
     uses_dpkg = any(isinstance(step, (InstallPackages, RemovePackages)) for step in steps)
     interrupted = machine_journal(machine).dpkg_running
     if uses_dpkg and machine.apt.unfinished and not interrupted and not machine.probed.apt_lock_holder:
@@ -90,7 +95,10 @@ def _with_recovery(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...
 
 
 def _unfinished(machine: Machine) -> RefusedError:
-    """Where AMD's driver failed to build, configuring again would only repeat that."""
+    """The refusal for unfinished dpkg work.
+
+    Where AMD's driver failed to build, configuring again would only repeat that, so the hint is the doctor.
+    """
     stuck = [name for name in machine.apt.packages if not machine.apt.installed(name)]
     drivers = [module for module in machine.boot.dkms_modules if module.name == DRIVER_MODULE]
     built = {release for module in drivers for release in module.built_for}

@@ -28,13 +28,15 @@ class Leftovers(msgspec.Struct, frozen=True):
 
 
 def plan_prune(leftovers: Mapping[str, Leftovers], cache_bytes: int, context: Context) -> Plan:
-    """`leftovers` are by engine."""
+    """Plans the removal of unused images and the build cache. `leftovers` are by engine."""
     steps: list[Step] = []
     for engine, found in leftovers.items():
         unused = _unused(engine, found.images, context)
         lines = [f"{image.name} ({_own_size(image, found.images) // MB} MB)" for image in unused]
-        lines += ["the container of an unfinished build"] * found.unfinished_build
-        lines += [f"the build cache ({cache_bytes / MB:.1f} MB)"] * bool(cache_bytes and not steps)
+        if found.unfinished_build:
+            lines.append("the container of an unfinished build")
+        if cache_bytes and not steps:
+            lines.append(f"the build cache ({cache_bytes / MB:.1f} MB)")
         if lines:
             step = RemoveImages(
                 summary=f"Remove from {engine}: {', '.join(lines)}",
@@ -57,4 +59,5 @@ def _unused(engine: str, images: tuple[StoredImage, ...], context: Context) -> l
 
 
 def _own_size(image: StoredImage, images: tuple[StoredImage, ...]) -> int:
+    """The image's bytes without those of its base."""
     return image.size - sum(base.size for base in images if base.name.rpartition(":")[2] == image.base)

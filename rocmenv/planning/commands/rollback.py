@@ -78,7 +78,7 @@ def plan_rollback(context: Context, number: int | None = None) -> Plan:
 
 
 def _for_this_system(run: Run, context: Context) -> tuple[Run, Contribution]:
-    """Without what would bring back part of the system as it was before a distribution upgrade."""
+    """The run without what would bring back the system as it was before a distribution upgrade, and notes on that."""
     sources = _stale_if_restored(run, context)
     records = {name: change for name, change in run.records.items() if not _can_return(change.before, context)}
     owners = {owner_of(each) for change in records.values() for each in (change.before, change.after) if each}
@@ -120,7 +120,7 @@ def _can_return(environment: Environment | None, context: Context) -> bool:
 
 
 def _not_superseded(run: Run, machine: Machine) -> Run:
-    """Without what a later `uninstall` or `use` has settled, since those stay in force."""
+    """The run without what a later `uninstall` or `use` has changed, since those stay in force."""
     later = [each for each in _since(run, machine)[1:] if each.action in ("uninstall", "use") and each.state == "done"]
     settled = {path for each in later for path in each.files}
     listed = {(each.name, each.scope) for each in machine.environments}
@@ -147,12 +147,16 @@ def _not_superseded(run: Run, machine: Machine) -> Run:
 
 
 def _since(run: Run, machine: Machine) -> tuple[Run, ...]:
+    """The history from this run on."""
     runs = history(machine)
     return runs[[each.id for each in runs].index(run.id) :]
 
 
 def _undo_repairs(run: Run) -> tuple[Contribution, Contribution]:
-    """What comes back before the packages, and what after: a bad source or a stale tree would stop their return."""
+    """Plans the return of the files that `doctor --fix` set aside: those before the packages, and those after.
+
+    A source comes first only if packages must be fetched, since a bad one or a stale DKMS tree would stop them.
+    """
     gone = {name: change for name, change in run.packages.items() if change.after is None}
     failed = [name for name, change in gone.items() if change.owner == FAILED_DRIVER]
     must_fetch = any(not change.kept for name, change in gone.items() if name not in failed)
@@ -166,8 +170,9 @@ def _undo_repairs(run: Run) -> tuple[Contribution, Contribution]:
         )
         for path, item in run.set_aside.items()
     ]
-    stays = [f"{', '.join(failed)} will not come back, as the driver's build would fail again"] * bool(failed)
-    stays += ["the installation that was finished stays finished"] * bool(run.finished)
+    stays = [f"{', '.join(failed)} will not come back, as the driver's build would fail again"] if failed else []
+    if run.finished:
+        stays.append("the installation that was finished stays finished")
     notes = tuple(Note("cannot-restore", "info", message) for message in stays)
     first, last = (tuple(step for step in steps if step.refresh is early) for early in (True, False))
     return Contribution(steps=first), Contribution(steps=last, notes=notes)
@@ -221,7 +226,10 @@ def _undo_files(run: Run, owner: str, machine: Machine) -> Contribution:
 
 
 def _mark_in_idle_stores(run: Run, parts: Contribution, machine: Machine) -> Contribution:
-    """Marking the run as undone takes a play in each store that holds it, and a play takes a step."""
+    """Plans an empty step for each store that holds the run and has no other step.
+
+    Only a play marks the run as undone, and a store with no step gets no play.
+    """
     steps = (
         ConfigFiles(summary="Mark it as undone", reason="nothing of it is left", scope=scope, owner="", files={})
         for scope, journal in machine.journals.items()
@@ -232,7 +240,10 @@ def _mark_in_idle_stores(run: Run, parts: Contribution, machine: Machine) -> Con
 
 
 def _unseen_users(run: Run, parts: Contribution) -> Contribution:
-    """Root and other users see only the machine's half of a change to a user's own environment."""
+    """Warns if this removes packages that another user's environment needs.
+
+    Root and other users see only the machine's half of a change to a user's own environment.
+    """
     owners = (step.owner for step in parts.steps if isinstance(step, RemovePackages) and step.remove)
     found = filter(None, map(USERS_WORKLOAD.fullmatch, owners)) if not run.records else ()
     messages = (

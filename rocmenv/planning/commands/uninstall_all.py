@@ -35,7 +35,7 @@ AGAIN = f"rocmenv {UNINSTALL_ALL}"
 
 
 def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_cache: str | None = None) -> Plan:
-    """A user without sudo empties only their own store.
+    """Plans the removal of all that rocmenv installed. A user without sudo empties only their own store.
 
     `leftovers` remove the images that no record names, and `user_cache` is the user's cache directory, if there is one.
     """
@@ -80,7 +80,10 @@ def _owners(machine: Machine) -> set[str]:
 
 
 def _machine_default(parts: Contribution, machine: Machine) -> Contribution:
-    """The machine's default may be a ROCm that stays, and the alternatives that it took must be given back."""
+    """Plans the removal of the login scripts, unless a step does that already.
+
+    The machine's default may be an external ROCm that stays, and the alternatives that it took must be given back.
+    """
     paths = [path for path, owners in machine_journal(machine).files.items() if DEFAULT_OWNER in owners]
     if not paths or any(isinstance(step, MachineDefault) for step in parts.steps):
         return Contribution()
@@ -95,7 +98,7 @@ def _machine_default(parts: Contribution, machine: Machine) -> Contribution:
 
 
 def _software(earlier: Contribution, machine: Machine) -> Contribution:
-    """All that the machine does not boot on: first what environments hold, then the host's tools and rules."""
+    """Plans the removal of all that the machine does not boot on: what environments hold, then the host's tools."""
     journal = machine_journal(machine)
     owners = _owners(machine).difference(BOOT_OWNERS)
     with_packages = owners & {owner for package in journal.packages.values() for owner in package.owners}
@@ -116,7 +119,10 @@ def _software(earlier: Contribution, machine: Machine) -> Contribution:
 
 
 def _boot(context: Context) -> tuple[Contribution, bool]:
-    """Kernel, firmware, driver and options, and whether that is the end. They wait while our kernel is running."""
+    """Plans the undoing of kernel, firmware, driver and module options, and says whether that is the last stage.
+
+    They wait for a second stage while a kernel that rocmenv installed is running.
+    """
     machine = without_owners(_owners(context.machine).difference(BOOT_OWNERS), context.machine)
     runs = runs_in_force(machine_journal(machine))
     changes = _net_changes(runs)
@@ -172,6 +178,7 @@ def _net_changes(runs: Sequence[Run]) -> dict[str, PackageChange]:
 
 
 def _memberships(machine: Machine) -> dict[str, tuple[str, ...]]:
+    """The groups that rocmenv added each user to, and has not taken them out of."""
     joined: dict[str, set[str]] = {}
     for run in runs_in_force(machine_journal(machine)):
         for user, groups in run.memberships.items() if run.state != "undone" else ():

@@ -19,7 +19,7 @@ from rocmenv.versions import parse_version
 
 
 def plan_upgrade(environment: Environment, context: Context) -> Plan:
-    """The name stays, so that whatever selects the environment goes on working."""
+    """Plans the move to a newer release. The name stays, so that whatever selects the environment goes on working."""
     require_known_system(context)
     require_ours(environment)
     if not set(environment.targets) <= context.catalog.targets.keys():
@@ -31,7 +31,8 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
         moved = predecessor_in_other_store(environment, context.machine)
         parts = drop_environment(moved, context) if moved else finish_replacing(environment, context)
         # Under the same title the journal carries on with the interrupted run.
-        title += f" to {environment.release}" * bool(parts.steps)
+        if parts.steps:
+            title += f" to {environment.release}"
         parts += Contribution(notes=() if parts.steps else _why_it_stays(environment, context))
         if fault := fault_of(environment, context):
             message = f"{environment.name} {fault}; repair it: rocmenv install --name {environment.name}"
@@ -46,7 +47,10 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
 
 
 def _require_free_name(successor: Environment, environment: Environment, context: Context) -> None:
-    """The other store may list the successor itself, from an upgrade that was interrupted."""
+    """Refuses if the successor's store has another environment of its name.
+
+    The successor itself does not count: an interrupted upgrade may have recorded it there.
+    """
     others = (each for each in context.machine.environments if each not in (environment, successor))
     if any((each.name, each.scope) == (successor.name, successor.scope) for each in others):
         message = f"{successor.name} would move to the {successor.scope}'s store, which has another of that name"

@@ -28,6 +28,7 @@ class People(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def plan_access(cards: tuple[Card, ...], context: Context) -> Contribution:
+    """Plans adding the user to the groups that own the GPU's devices."""
     account = context.machine.probed.account
     # WSL's device is open to every user.
     if account is None or not cards or context.machine.system.wsl:
@@ -45,7 +46,10 @@ def plan_access(cards: tuple[Card, ...], context: Context) -> Contribution:
 
 
 def plan_users(users: tuple[str, ...], people: People) -> Contribution:
-    """A list for a whole lab may name people who have no account on one of its hosts."""
+    """Plans adding these users to the device groups.
+
+    An unknown one gets only a warning, since a list for a whole lab may name people with no account on this host.
+    """
     parts = Contribution()
     for user in users:
         if user not in people.groups_of:
@@ -56,7 +60,10 @@ def plan_users(users: tuple[str, ...], people: People) -> Contribution:
 
 
 def plan_access_group(group: str | None, people: People, context: Context) -> Contribution:
-    """An access list, because a directory service's group can be neither nested in `render` nor listed here."""
+    """Plans opening the GPU to a group, or with None closing it again.
+
+    It takes an access list, because a directory service's group can be neither nested in `render` nor listed here.
+    """
     machine = context.machine
     if group is None:
         withdraw = ConfigFiles(
@@ -93,6 +100,7 @@ def plan_access_group(group: str | None, people: People, context: Context) -> Co
 
 
 def guest_notes(cards: tuple[Card, ...], context: Context) -> tuple[Note, ...]:
+    """A note on how to give the GPU to an LXC guest, for `--host-only` on a system such as Proxmox."""
     derivative = context.catalog.derivatives.get(context.machine.system.derivative or "")
     if context.request.environments or not (derivative and derivative.hosts_lxc_guests):
         return ()

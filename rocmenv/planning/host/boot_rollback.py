@@ -78,7 +78,10 @@ def is_running(kernels: Collection[Kernel], machine: Machine) -> bool:
 
 
 def leave_running_kernel(going: list[Kernel], again: str, context: Context) -> Contribution:
-    """The first of two stages, since the running kernel is never removed. `again` is the command for the second."""
+    """Plans booting another kernel, as the first of two stages, since the running one is never removed.
+
+    `again` is the command for the second stage.
+    """
     boot = context.machine.boot
     running = boot.running.release if boot.running else ""
     others = [kernel for kernel in boot.installed if kernel not in going]
@@ -112,7 +115,10 @@ def leave_running_kernel(going: list[Kernel], again: str, context: Context) -> C
 
 
 def prepare_boot(owners: Collection[str], changes: Changes, machine: Machine, *, was_prepared: bool) -> Contribution:
-    """After undoing these owners' changes. `was_prepared` says that making them had taken the same step."""
+    """Plans the initramfs and boot menu that undoing these owners' changes needs.
+
+    `was_prepared` says that making the changes had taken the same step.
+    """
     changed = set(owners).intersection(BOOT_OWNERS)
     firmware = _reverse_own(FIRMWARE_OWNER, changes, machine)
     if firmware.staying and not (firmware.remove or firmware.restore):
@@ -152,7 +158,7 @@ def _reverse_own(owner: str, changes: Changes, machine: Machine) -> Reversal:
 
 
 def _may_undo_update(name: str, changes: Changes, owner: str, machine: Machine) -> bool:
-    """For a package that is no longer as we left it."""
+    """Whether a package may be taken back although its version has changed since rocmenv installed it."""
     change = changes[name]
     if owner not in BOOT_OWNERS:
         # An update does not make a program somebody else's, but no version of theirs is ever replaced.
@@ -187,12 +193,13 @@ def _with_kernels(remove: set[str], changes: Changes, machine: Machine) -> tuple
 
 
 def _is_part(package: str, kernel: Kernel) -> bool:
-    """Some of a kernel's packages are for all its flavours, as linux-headers-6.1.0-50-common is."""
+    """Whether the package belongs to this kernel. Some serve all flavours, as linux-headers-6.1.0-50-common does."""
     build = _FLAVOUR.sub("", kernel.release)
     return package.endswith((f"-{kernel.release}", f"-{build}", f"-{build}-common"))
 
 
 def _is_ours(kernel: Kernel, changes: Changes, machine: Machine) -> bool:
+    """Whether the changes installed this kernel, or the metapackage that brought it as an update."""
     packages = machine.apt.packages
     if kernel.package is None or kernel.origin == "custom":
         return False
@@ -210,7 +217,10 @@ def _is_ours(kernel: Kernel, changes: Changes, machine: Machine) -> bool:
 
 
 def _began_line(changes: Changes) -> bool:
-    """Whether they added a metapackage, or moved one to another line. Otherwise its updates would have come anyway."""
+    """Whether the changes added a metapackage, or moved one to another line.
+
+    Otherwise its updates would have come anyway.
+    """
     return any(
         change.after and not (change.before and _same_line(f"{name} {change.before}", f"{name} {change.after}"))
         for name, change in changes.items()
@@ -238,7 +248,10 @@ def _earlier_images(kernel: Kernel, changes: Changes) -> dict[str, str]:
 
 
 def _same_line(earlier: str, later: str) -> bool:
-    """Each is a name and a version. Only backports move from one series of Linux to the next."""
+    """Whether one kernel package is an ordinary update of another. Each is given as a name and a version.
+
+    Only backports move from one series of Linux to the next.
+    """
     if any(set(mark.findall(earlier)) != set(mark.findall(later)) for mark in (_BUILT_FOR, _BACKPORT)):
         return False
     return bool(_BACKPORT.search(earlier)) or _series(earlier) == _series(later)

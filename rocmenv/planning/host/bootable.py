@@ -30,7 +30,7 @@ def as_booted_elsewhere(context: Context) -> Context:
 
 
 def without_reboot(parts: Contribution) -> Contribution:
-    """The image's first boot sees every change, and the machine that builds it must not be rebooted."""
+    """`parts` with no reboot due: the image's first boot sees every change, and its builder must not reboot."""
     steps = tuple(replace(step, reboot_due=False) if isinstance(step, PrepareBoot) else step for step in parts.steps)
     return replace(parts, steps=steps, reboot=False)
 

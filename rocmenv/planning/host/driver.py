@@ -49,7 +49,10 @@ def uses_dkms(context: Context, targets: tuple[Target, ...]) -> bool:
 def plan_driver(
     context: Context, targets: tuple[Target, ...], releases: tuple[Release, ...], kernels: tuple[Kernel, ...]
 ) -> tuple[Literal["in-tree", "dkms"], Contribution]:
-    """`releases` are those that the plan adds, and `kernels` all that will be installed after it."""
+    """Returns which driver will run the cards, and the steps that install, build or remove AMD's.
+
+    `releases` are those that the plan adds, and `kernels` all that will be installed after it.
+    """
     asked, present = context.request.driver, installed_driver(context)
     if asked == "dkms" and (reason := why_no_driver(context, targets) or (None if present else why_hands_off(context))):
         raise RefusedError("dkms-unsuitable", f"AMD's driver cannot be installed: {reason}", "leave out --driver dkms")
@@ -65,6 +68,7 @@ def plan_driver(
 
 
 def _outgrows_kernels(target: Target, context: Context) -> bool:
+    """Whether the target needs a newer kernel than any that is installed or on offer."""
     kernels = (*context.machine.boot.installed, *map(offered_kernel, context.system.kernels))
     newest = max(effective_version(target, kernel, context.machine) for kernel in kernels)
     return target.kernel is not None and newest < parse_version(target.kernel.minimum)
@@ -77,7 +81,10 @@ def _keep(
     kernels: tuple[Kernel, ...],
     context: Context,
 ) -> Contribution:
-    """An installed driver is never swapped for another: a failure half-way would leave the machine with neither."""
+    """Plans the missing builds of the installed driver, or warns that it does not suit.
+
+    It is never swapped for another: a failure half-way would leave the machine with neither.
+    """
     directory = max(driver_sources(context), key=parse_version, default="")
     described = driver_in_series(directory, context)
     reason = why_no_driver(context, targets) or (described and why_unsuitable(described, targets, releases, kernels))

@@ -14,7 +14,7 @@ from rocmenv.versions import parse_version
 
 
 def offered_drivers(context: Context) -> list[Driver]:
-    """Those with packages for this system, newest first."""
+    """The releases of AMD's driver that have packages for this system, newest first."""
     drivers = (each for each in context.catalog.drivers.values() if context.system.name in each.systems)
     return sorted(drivers, key=lambda each: parse_version(each.version), reverse=True)
 
@@ -39,6 +39,7 @@ def why_no_driver(context: Context, targets: tuple[Target, ...]) -> str | None:
 def why_unsuitable(
     driver: Driver, targets: Iterable[Target], releases: Iterable[Release], kernels: Iterable[Kernel]
 ) -> str | None:
+    """Why the driver does not suit these cards, releases or kernels, or None if it does."""
     for target in targets:
         if target.name not in driver.targets:
             return f"driver {driver.name} is not made for {target.name}"
@@ -69,7 +70,10 @@ def driver_sources(context: Context) -> dict[str, AptSource]:
 
 
 def driver_in_series(directory: str, context: Context) -> Driver | None:
-    """The profiles describe one release of each series, and AMD's windows are the same for all of them."""
+    """The profile of the driver in a source's directory.
+
+    The profiles describe one release of each series, and what AMD supports is the same for all of a series.
+    """
     series = parse_version(directory)[:2]
     return next((each for each in offered_drivers(context) if parse_version(each.version)[:2] == series), None)
 

@@ -1,4 +1,4 @@
-"""Going back from AMD's driver to the kernel's own."""
+"""Plans going back from AMD's driver to the kernel's own."""
 
 from fnmatch import fnmatch
 
@@ -20,7 +20,7 @@ FAILED_DRIVER = "host:failed-driver"
 
 
 def installed_driver(context: Context) -> Driver | None:
-    """Any release whose package is there, half-configured or not. Releases share their packages' names."""
+    """A profile of AMD's driver if its package is there, even half-configured. All releases share that name."""
     return next((each for each in context.catalog.drivers.values() if first_installed([each.package], context)), None)
 
 

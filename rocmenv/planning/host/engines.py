@@ -26,7 +26,7 @@ STORAGE_OWNER = "engine:storage"
 
 
 def choose_engine(context: Context) -> str:
-    """Podman, which needs no daemon, unless Docker alone is at work here."""
+    """The engine to use: Podman, which needs no daemon, unless only Docker works here."""
     engines = context.machine.probed.engines
     podman_serves = "podman" in engines and not _lacks_ids(context.own_scope, context)
     docker_serves = "docker" in engines and DOCKER_ALONE not in context.request.unavailable
@@ -34,7 +34,10 @@ def choose_engine(context: Context) -> str:
 
 
 def choose_runtime(engine: str, scope: Scope, context: Context) -> str | None:
-    """crun refuses hybrid cgroups. Elsewhere a user needs it, because runc drops the groups that own the GPU."""
+    """The OCI runtime that Podman is told to use, or None for the engine's default.
+
+    crun refuses hybrid cgroups. Elsewhere a user needs it, because runc drops the groups that own the GPU.
+    """
     if engine != "podman":
         return None
     if context.machine.system.cgroups == "hybrid" or usual_runtime_fails(scope, context):
@@ -47,13 +50,13 @@ def choose_runtime(engine: str, scope: Scope, context: Context) -> str | None:
 
 
 def usual_runtime_fails(scope: Scope, context: Context) -> bool:
-    """Whether a trial has shown that, in this command or for a recorded environment."""
+    """Whether a trial, in this command or for a recorded environment, has shown that Podman needs runc."""
     recorded = (each.details.get("usual_runtime_fails") for each in context.machine.environments if each.scope == scope)
     return USUAL_RUNTIME in context.request.unavailable or any(recorded)
 
 
 def runtime_unavailable_as(environment: Environment, context: Context) -> str:
-    """What planning is told if no container starts, where runc is yet to be tried and can be had."""
+    """The key for `Request.unavailable` if no container starts, or "" unless runc is still worth a try."""
     if environment.details["engine"] != "podman" or environment.details["runtime"] == "runc":
         return ""
     return "" if "runc" in _essential_parts("runc", context) and why_read_only(context) else USUAL_RUNTIME
@@ -82,7 +85,7 @@ def engine_obstacle(engine: str, scope: Scope, context: Context) -> str | None:
 
 
 def unavailable_as(engine: str, context: Context) -> str:
-    """What planning is told if the engine fails. Nothing, where the user or a record has settled on it."""
+    """The key for `Request.unavailable` if the engine fails, or "" where the user or a record has settled on it."""
     recorded = any(each.details.get("engine") == engine for each in context.machine.environments)
     if context.request.engine or recorded:
         return ""
@@ -93,7 +96,10 @@ def unavailable_as(engine: str, context: Context) -> str:
 
 
 def plan_engine(environment: Environment, context: Context, *, bootstrap: bool) -> Contribution:
-    """`bootstrap` says that an image is to be built, for which no registry may answer."""
+    """Plans the packages and the device access that the environment's engine needs.
+
+    `bootstrap` says that an image is to be built, which needs tools of its own if no registry answers.
+    """
     parts: list[ContainerPart] = ["bootstrap"] if bootstrap else []
     if environment.details["engine"] == "podman":
         parts[:0] = _essential_parts(environment.details["runtime"], context)
@@ -112,7 +118,7 @@ def plan_engine(environment: Environment, context: Context, *, bootstrap: bool) 
 
 
 def plan_entry(environment: Environment, context: Context) -> Contribution:
-    """Installs what users enter a machine-wide container through: bubblewrap, and Podman for where that is denied."""
+    """Plans what users enter a machine-wide container through: bubblewrap, and Podman for where that is denied."""
     if environment.scope != "machine":
         return Contribution()
     parts: list[ContainerPart] = ["bubblewrap"]
@@ -128,7 +134,7 @@ def plan_entry(environment: Environment, context: Context) -> Contribution:
 
 
 def remove_setting(context: Context) -> Contribution:
-    """Takes away the setting that rocmenv gave a user's Podman. Removing the last image does so as well."""
+    """Plans the removal of the setting that rocmenv gave a user's Podman. Removing the last image does so too."""
     journal = context.machine.journals.get("user")
     held = journal and any(STORAGE_OWNER in owners for owners in journal.files.values())
     if not held and not context.machine.probed.podman_setting:
@@ -146,7 +152,10 @@ def remove_setting(context: Context) -> Contribution:
 
 
 def repository(scope: Scope, context: Context) -> str:
-    """Each store has names of its own, so that users who share Docker's daemon never remove one another's images."""
+    """The start of the names of a store's images.
+
+    Each store has its own, so that users who share Docker's daemon never remove one another's images.
+    """
     return f"localhost/rocmenv/{fingerprint(context.machine.probed.stores.get(scope, scope))[:8]}"
 
 
@@ -157,7 +166,10 @@ def acl_rule(entries: str) -> str:
 
 
 def _plan_device_access(environment: Environment, context: Context) -> Contribution:
-    """Under runc a user keeps only their own ids. Mapping render in would shift the ids of all their other images."""
+    """Plans an access list on the GPU's devices for a user whose containers run under runc.
+
+    runc keeps only the user's own ids, and mapping the render group in would shift the ids of all their other images.
+    """
     probed = context.machine.probed
     devices = tuple(path for path, device in probed.devices.items() if not device.mode & 0o006)
     if environment.scope != "user" or environment.details["runtime"] != "runc" or not (devices and probed.account):

@@ -68,7 +68,7 @@ def _is_newer(offer: FirmwareOffer, context: Context) -> bool:
 
 
 def _require_no_override(cards: tuple[Card, ...], why: str, context: Context) -> None:
-    """No package helps while a rejected copy in updates/ hides its file."""
+    """Refuses if a rejected copy in updates/ hides the package's file, since no package would help then."""
     for card in cards if context.request.driver != "in-tree" else ():
         rejected = {
             version for fault in card.target.faults if fault.effect == "reject" for version in fault.mes_versions

@@ -56,7 +56,7 @@ def kernel_patterns(span: Range) -> Iterator[str]:
 
 
 def date_patterns(span: Range) -> Iterator[str]:
-    """The same for firmware dates, one for each month."""
+    """Regular expressions for the firmware versions in a closed range of dates, one for each month."""
     since, before = (datetime.datetime.strptime(text or "", "%Y%m%d") for text in (span.since, span.before))
     days = (since + datetime.timedelta(days=offset) for offset in range((before - since).days))
     for month, group in itertools.groupby(days, key=lambda day: f"{day:%Y%m}"):

@@ -56,7 +56,7 @@ def offered_kernel(offer: KernelOffer) -> Kernel:
 
 
 def kernel_order(kernel: Kernel) -> tuple[Version, int]:
-    """Ubuntu builds one version of Linux several times, and only the ABI number tells which is the later."""
+    """The sort key of a kernel. Ubuntu builds one version several times, and only the ABI number orders those."""
     return kernel.version, kernel.abi or 0
 
 
@@ -105,7 +105,7 @@ def _change(coming: Kernel, notes: tuple[Note, ...], cards: tuple[Card, ...], co
 
 
 def _first_kernel(cards: tuple[Card, ...], context: Context) -> KernelChoice:
-    """For an image that has none yet."""
+    """Chooses a kernel for a bootable image that has none yet."""
     why = "this image has no kernel"
     if reason := _why_kept(None, context):
         return KernelChoice(
@@ -121,7 +121,7 @@ def _first_kernel(cards: tuple[Card, ...], context: Context) -> KernelChoice:
 
 
 def _may_succeed(other: Kernel, coming: Kernel) -> bool:
-    """A later kernel, or the full one of the same series in place of a cloud's."""
+    """Whether `other` may replace `coming`: it is later, or the full kernel of a cloud kernel's series."""
     if coming.has_amdgpu is False and other.flavour != coming.flavour:
         return other.version[:2] >= coming.version[:2]
     return kernel_order(other) > kernel_order(coming)
@@ -136,7 +136,7 @@ def _falls_short(notes: tuple[Note, ...]) -> bool:
 
 
 def _best(kernels: list[Kernel], now: tuple[Note, ...], cards: tuple[Card, ...], context: Context) -> Kernel | None:
-    """The first that suits fully. One that merely works is worth a change only from one that is rejected."""
+    """The first kernel that suits fully, or else, if the present one is rejected, the first that merely works."""
     verdicts = [(kernel, _judge(kernel, cards, context)) for kernel in kernels]
     suiting = [kernel for kernel, notes in verdicts if not _falls_short(notes)]
     working = [kernel for kernel, notes in verdicts if rejects(now) and not rejects(notes)]
@@ -270,7 +270,10 @@ def _make_default(new: Kernel, coming: Kernel, why: str, context: Context) -> Co
 
 
 def _may_put_first(kernel: Kernel, coming: Kernel, context: Context) -> bool:
-    """A cloud's kernel sorts before the full one of its version. What the owner has chosen is left alone."""
+    """Whether GRUB may be told to prefer this kernel's flavour.
+
+    A cloud's kernel sorts before the full one of its version. What the owner has chosen is left alone.
+    """
     boot = context.machine.boot
     is_chosen = boot.default_is_fixed or why_outranked(kernel, context)
     is_other = kernel.flavour != coming.flavour and kernel.origin == "distribution"

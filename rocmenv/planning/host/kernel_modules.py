@@ -10,7 +10,7 @@ from rocmenv.machine.modules import DRIVER_MODULE, module_name
 from rocmenv.planning.request import Context
 from rocmenv.versions import parse_version
 
-# More are counted.
+# How many modules a message names. The rest are counted.
 NAMED_MODULES = 3
 # The parts of a kernel itself, among the packages that are named after it.
 _KERNELS_OWN = re.compile(r"linux-modules(-extra)?|linux-(?!.*modules).*")
@@ -22,7 +22,7 @@ def dkms_modules(context: Context) -> tuple[DkmsModule, ...]:
 
 
 def self_building_modules(context: Context) -> list[str]:
-    """Those that their maker's service builds again when a new kernel boots, as VirtualBox's does."""
+    """The modules that their maker's service builds again when a new kernel boots, as VirtualBox's does."""
     names = {module_name(path) for kernel in _in_use(context) for path in kernel.added_modules}
     return sorted(name for name in names if _builds_itself(name, context))
 

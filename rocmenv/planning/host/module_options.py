@@ -46,7 +46,10 @@ def _apu_memory(cards: tuple[Card, ...], driver: DriverInUse, context: Context) 
 
 
 def _names_of(module: str, driver: DriverInUse, context: Context) -> tuple[str, ...]:
-    """The kernel's name stays beside AMD's, for a kernel that AMD's driver is not built for."""
+    """The module's names: the kernel's own, and those in AMD's driver if that is in use.
+
+    The kernel's name always stays, for a kernel that AMD's driver is not built for.
+    """
     drivers = context.catalog.drivers.values() if driver == "dkms" else ()
     return tuple(dict.fromkeys((module, *(name for each in drivers for name in each.renamed_modules.get(module, ())))))
 

@@ -17,6 +17,7 @@ FISH_LOGIN_SCRIPT = "/etc/fish/conf.d/rocmenv.fish"
 
 
 def activation_steps(environment: Environment, context: Context) -> Contribution:
+    """Plans a machine-wide environment's modulefile, and renews the login scripts if it is the default."""
     if environment.scope != "machine":
         return Contribution()
     machine = context.machine
@@ -35,6 +36,7 @@ def activation_steps(environment: Environment, context: Context) -> Contribution
 
 
 def deactivation_steps(environment: Environment, context: Context) -> Contribution:
+    """Plans the removal of a machine-wide environment's modulefile, and of login scripts that name it."""
     if environment.scope != "machine":
         return Contribution()
     machine = context.machine
@@ -62,6 +64,7 @@ def deactivation_steps(environment: Environment, context: Context) -> Contributi
 
 
 def plan_machine_default(environment: Environment, machine: Machine) -> Plan:
+    """Plans `rocmenv use --system`."""
     name = environment.name
     if environment.scope != "machine":
         message = f"{name} is in your own store, so other users cannot have it"

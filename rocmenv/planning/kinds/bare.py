@@ -12,7 +12,10 @@ from rocmenv.planning.rules.restrictions import is_served
 
 
 class BareKind(HostKind):
-    """Its record has `bare` set, and the name of the kind whose scope and rank it takes."""
+    """The kind of a record on the host that has `bare` set.
+
+    The record also names another kind, `recorded_as`, whose scope and rank among routes this one takes.
+    """
 
     def __init__(self, recorded_as: HostKind) -> None:
         self._recorded_as = recorded_as
@@ -21,7 +24,7 @@ class BareKind(HostKind):
         self.suits_wheels = recorded_as.suits_wheels
 
     def offered(self, release: Release) -> bool:
-        """Always, since it takes nothing of the release."""
+        """True for any release, since none of its packages is needed."""
         return True
 
     def obstacle(self, release: Release, context: Context) -> str | None:

@@ -53,7 +53,7 @@ def packages_to_bundle(kind: HostKind, environment: Environment, context: Contex
 def _plan_image(
     draft: Environment, earlier: Environment | None, manifest: Manifest, bundle: Payload, context: Context
 ) -> tuple[Environment, Contribution]:
-    """This needs no profile of the release."""
+    """Plans the loading of a bundle's image, which needs no profile of the release."""
     draft = with_lock(draft, manifest.lock)
     environment = container.with_image(draft, choose_engine(context), context)
     if earlier and not container.same_image(environment, earlier):
@@ -125,6 +125,7 @@ def _plan_on_host(
 
 
 def _require_fit(environment: Environment, system: str, context: Context) -> None:
+    """Refuses a bundle that was made on another system, or whose release this machine cannot hold."""
     if system != context.system.name:
         message = f"the bundle holds files for {system}, and this system is {context.system.name}"
         raise RefusedError("wrong-system", message, "export it from the same system, or as a container")
@@ -136,6 +137,7 @@ def _require_fit(environment: Environment, system: str, context: Context) -> Non
 
 
 def _moved(environment: Environment, moves: dict[str, str]) -> Environment:
+    """The environment with the paths that its directories get on this machine."""
     for old, new in moves.items():
         if old != new and any(shlex.quote(path) != path for path in (old, new)):
             message = f"its scripts cannot move from {old} to {new}, because a shell would misread one of those paths"

@@ -32,7 +32,7 @@ from rocmenv.planning.request import Context
 from rocmenv.planning.steps import BuildImage, RemoveImages, UnpackImage
 from rocmenv.planning.workloads.placement import IN_IMAGE, Layout
 
-# Before an engine has stored a layer, it holds it as a container or an archive, and staged.
+# While an engine stores a layer, it holds two more copies: the container or archive, and a staged one.
 SCRATCH_COPIES = 2
 # Debian's own rule, which also keeps out apt's options, patterns and its "name-" for a removal.
 PACKAGE_NAME = re.compile(r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]")
@@ -56,7 +56,10 @@ class ContainerKind(Kind):
         )
 
     def describe(self, draft: Environment, release: Release, context: Context) -> Environment:
-        """An environment keeps its engine, and its lock for as long as nothing else is asked of it."""
+        """The draft with its packages, engine and image.
+
+        An environment keeps its engine, and it keeps its lock for as long as nothing else is asked of it.
+        """
         lock = context.request.lock
         extras = lock.extra_packages if lock else draft.extra_packages
         for name in extras:
@@ -146,7 +149,7 @@ class ContainerKind(Kind):
 
 
 def share(environment: Environment, context: Context) -> Contribution:
-    """An engine keeps root's images from other users, so they get the files as a tree."""
+    """Plans the unpacking of a machine-wide image for all users, since an engine keeps root's images from them."""
     if environment.scope != "machine":
         return Contribution()
     spaces = context.machine.probed.space
@@ -167,6 +170,7 @@ def share(environment: Environment, context: Context) -> Contribution:
 
 
 def with_image(environment: Environment, engine: str, context: Context) -> Environment:
+    """The environment with its engine, runtime and image's name in its details."""
     image = f"{repository(environment.scope, context)}/{environment.release}:{recipe.recipe_id(environment)}"
     runtime = choose_runtime(engine, environment.scope, context)
     details: ImageDetails = {"engine": engine, "runtime": runtime, "image": image}
@@ -179,12 +183,13 @@ def with_image(environment: Environment, engine: str, context: Context) -> Envir
 
 
 def has_image(environment: Environment, context: Context) -> bool:
+    """Whether a recorded environment has the same image, and the engine still holds it."""
     recorded = any(same_image(environment, other) for other in context.machine.environments)
     return recorded and environment.details["image"] not in context.machine.probed.missing_images
 
 
 def require_engine(environment: Environment, context: Context) -> None:
-    """A recorded route is kept whatever stands in its way, so that is told here."""
+    """Refuses if the engine cannot run. A recorded route is kept despite its obstacles, so this is checked again."""
     if reason := engine_obstacle(environment.details["engine"], environment.scope, context):
         hint = "put that right and run the command again; ROCMENV_ENGINE chooses between podman and docker"
         raise RefusedError("engine-unusable", f"{environment.name} needs a container engine: {reason}", hint)
@@ -196,10 +201,12 @@ def same_image(environment: Environment, other: Environment) -> bool:
 
 
 def _image_inputs(environment: Environment) -> tuple[object, ...]:
+    """What was asked of an image. A lock stays valid while these stay the same."""
     sets = set(environment.targets), set(environment.extra_packages)
     return environment.release, environment.usecase, *sets, environment.builds
 
 
 def _source(release: Release, context: Context) -> str:
+    """The address of the vendor's repository that the build uses, or "" for the distribution's own packages."""
     url = release.systems[release.container_base or ""].url
     return mirrored(url, context.request.mirror) if url else ""

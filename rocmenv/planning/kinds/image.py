@@ -41,7 +41,10 @@ def with_lock(environment: Environment, lock: Lock | None) -> Environment:
 
 
 def recipe_id(environment: Environment) -> str:
-    """Equal for environments that one image serves. The machine's mirror and the environment's name play no part."""
+    """The image's tag: a fingerprint of its contents.
+
+    It is equal for environments that one image serves. The machine's mirror and the environment's name play no part.
+    """
     lock = lock_of(environment)
     packages = msgspec.to_builtins(lock.packages) if lock else sorted(environment.packages + environment.extra_packages)
     workloads = [without_unset(environment.builds), lock and lock.python_packages] if environment.builds else []
@@ -49,6 +52,7 @@ def recipe_id(environment: Environment) -> str:
 
 
 def kept_targets(environment: Environment) -> list[str]:
+    """The targets whose GPU code stays in the image."""
     return sorted({*environment.targets, *environment.build_targets})
 
 
@@ -73,6 +77,7 @@ def release_for(environment: Environment, release: Release) -> Release:
 
 
 def without_rocm(release: Release) -> Release:
+    """The release's base system alone, for workloads that need no ROCm."""
     return msgspec.structs.replace(without_packages(release), rocm="", lacks="", poisoned_by=())
 
 
@@ -98,6 +103,7 @@ def base_image(environment: Environment, release: Release, context: Context) -> 
 
 
 def recipe_files(environment: Environment, release: Release, context: Context) -> dict[str, str]:
+    """The files that build.sh reads, by name."""
     system = context.catalog.systems[release.container_base or ""]
     suite = release.container_suite or system.name
     lock = lock_of(environment)
@@ -151,6 +157,6 @@ def labels(environment: Environment) -> dict[str, str]:
 
 
 def _added_suite(release: Release) -> tuple[str, ...]:
-    """Such as experimental, which is no system of its own."""
+    """The suite that the release needs beside its base system's, such as experimental, if there is one."""
     repository = release.systems[release.container_base or ""]
     return (repository.suite,) if repository.suite and not repository.url else ()

@@ -14,7 +14,10 @@ from rocmenv.planning.steps import EnvironmentRecord
 
 
 def put_environment(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
-    """The earlier one goes only when its successor is whole and listed."""
+    """Plans the install or repair of an environment, in place of `earlier` if that is given.
+
+    The earlier one is removed only once its successor is whole and recorded.
+    """
     steps = _install_rocm(environment, earlier, context) + add_workloads(environment, earlier, context)
     steps = with_rebuild(steps, environment, earlier, context) + activation_steps(environment, context)
     if environment == earlier:
@@ -33,16 +36,19 @@ def put_environment(environment: Environment, earlier: Environment | None, conte
 
 
 def finish_replacing(environment: Environment, context: Context) -> Contribution:
-    """Removes the predecessor that an interruption left, once its successor had been listed."""
+    """Plans the removal of a predecessor that an interrupted run left after recording its successor."""
     earlier = unfinished_predecessor(environment, context.machine)
     return drop_workloads(earlier, environment, context) + _remove_rocm(earlier, context) if earlier else Contribution()
 
 
 def drop_environment(environment: Environment, context: Context) -> Contribution:
-    """The record goes last, so that repeating an interrupted uninstall finds what is left to do."""
+    """Plans the removal of an environment.
+
+    The record goes last, so that repeating an interrupted uninstall finds what is left to do.
+    """
     remaining = _with_environments(context, environment, ())
     succeeded = any(each.name == environment.name for each in remaining.machine.environments)
-    summary = f"Forget {'the earlier ' * succeeded}{environment.name}"
+    summary = f"Forget the earlier {environment.name}" if succeeded else f"Forget {environment.name}"
     return (
         deactivation_steps(environment, context)
         + drop_workloads(environment, None, context)
@@ -56,7 +62,7 @@ def record_step(environment: Environment) -> Contribution:
 
 
 def rocm_part(environment: Environment) -> Environment:
-    """Equal for two records that differ only in their workloads."""
+    """The record without its workloads, to compare two records by their ROCm alone."""
     return msgspec.structs.replace(environment, workloads=(), builds={}, variables={})
 
 
@@ -73,7 +79,11 @@ def _remove_rocm(environment: Environment, context: Context) -> Contribution:
 
 
 def _sheds_own_workloads(environment: Environment, earlier: Environment) -> bool:
-    """Their packages go before the record: after it the user's journal is done, and a repeat would not miss them."""
+    """Whether a user's environment changes only by losing workloads.
+
+    Their packages must then be removed before the record is written. Writing it marks the run as done in the user's
+    journal, so after an interruption a repeated command would not see that the packages are left.
+    """
     is_same = environment.scope == "user" and rocm_part(earlier) == rocm_part(environment)
     return is_same and environment.builds.keys() < earlier.builds.keys()
 

@@ -10,13 +10,19 @@ from rocmenv.planning.request import Context
 
 
 def is_for_hosts(release: Release, system: str) -> bool:
-    """Another suite of the distribution's archive would move the whole host, so that belongs in a container."""
+    """Whether the release has packages that a host with this system can install.
+
+    Those in another suite of the distribution's archive would upgrade the whole host, so they belong in a container.
+    """
     repository = release.systems.get(system)
     return repository is not None and bool(repository.url or not repository.suite)
 
 
 def why_unpackaged(environment: Environment, context: Context) -> str | None:
-    """Says so if its release has no packages for the system as it is now, in words that follow its name."""
+    """Why the environment's release has no packages for this system, in words that follow its name.
+
+    None if it has some, or if the environment's ROCm does not come from the host's apt.
+    """
     system = context.machine.system
     release = context.catalog.releases.get(environment.release)
     if environment.kind != "system" or environment.bare or environment.external or release is None:
@@ -29,18 +35,22 @@ def why_unpackaged(environment: Environment, context: Context) -> str | None:
 
 
 def lost_packages(environment: Environment, context: Context) -> list[str]:
-    """Those of an unpackaged environment's own release that are gone. A vendor's have the version in their names."""
+    """The packages of the environment's own release that are gone.
+
+    A vendor's are told by the version in their names.
+    """
     series = ".".join(environment.rocm.split(".")[:2])
     own = (name for name in environment.packages if environment.channel == "distro" or series in name)
     return [name for name in own if not context.machine.apt.installed(name)]
 
 
 def venv_fault(environment: Environment, machine: Machine) -> str | None:
+    """What the probe found wrong with the environment's virtual environment, in words that follow its name."""
     return machine.probed.venv_faults.get(f"{environment.scope}/{environment.name}")
 
 
 def relocated(environment: Environment, machine: Machine) -> Environment:
-    """With the paths that it has in its store as that is now."""
+    """The record with its paths changed to where its store is today, as after a moved home."""
     old, new = original_store(msgspec.to_builtins(environment)), machine.probed.stores.get(environment.scope)
     if old is None or new is None:
         return environment

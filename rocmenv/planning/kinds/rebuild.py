@@ -21,7 +21,7 @@ WHEEL_FIELDS = ("index", "requirements", "expected", "root_command", "link")
 def with_rebuild(
     parts: Contribution, environment: Environment, earlier: Environment | None, context: Context
 ) -> Contribution:
-    """`parts` install ROCm and the workloads. Where the earlier files are broken, a rebuild takes over their share."""
+    """`parts` with one rebuild in place of their wheel and workload steps, if the earlier files are broken."""
     if earlier is None or earlier.scope != environment.scope:
         return parts
     store = store_of(environment, context)

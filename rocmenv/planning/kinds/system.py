@@ -66,7 +66,10 @@ class SystemKind(HostKind):
 
 
 def _leave_to_successor(environment: Environment, context: Context) -> Contribution:
-    """The successor has claimed what it needs of the same packages. The rest are the system upgrade's leftovers."""
+    """Gives up the claim on the packages without removing any.
+
+    The successor has claimed those that it needs. The rest are leftovers of the distribution upgrade.
+    """
     step = RemovePackages(
         summary=f"Give up the claim on {environment.release}'s packages",
         reason="`apt-get autoremove` clears those that nothing needs any more",
@@ -77,7 +80,10 @@ def _leave_to_successor(environment: Environment, context: Context) -> Contribut
 
 
 def _wanted(environment: Environment, release: Release, context: Context) -> tuple[PackageSet, tuple[Note, ...]]:
-    """After a distribution upgrade a release may have no source here. It stays for as long as its packages do."""
+    """The packages and sources to install, and a warning if a distribution upgrade has left the release no source.
+
+    Such an environment stays for as long as its packages do.
+    """
     if reason := why_unpackaged(environment, context):
         message = f"{environment.name} {reason}"
         if lost := lost_packages(environment, context):

@@ -70,7 +70,7 @@ class VenvKind(HostKind):
         return parts
 
     def layout(self, environment: Environment, store: str) -> Layout:
-        """Workloads share ROCm's virtual environment."""
+        """The usual layout, except that workloads share ROCm's virtual environment."""
         return super().layout(environment, store)._replace(venv=environment.prefix.rpartition("/")[0])
 
     def vendor_source(self, release: Release, host_system: str | None) -> Wheels | None:
@@ -109,7 +109,10 @@ def _packages_from_host(release: Release, context: Context) -> tuple[str, ...]:
 
 
 def _from_the_host(environment: Environment, release: Release, context: Context) -> Contribution:
-    """What no wheel holds, such as the C++ headers. Whoever asked for a `venv` is not asked for root."""
+    """Plans the apt packages that no wheel holds, such as the C++ headers, or warns that they are missing.
+
+    A user who gave `--kind venv` is not asked for root.
+    """
     needed = _packages_from_host(release, context)
     missing = tuple(name for name in needed if not context.machine.apt.installed(name))
     is_own = environment.scope == "user"
@@ -132,12 +135,15 @@ def _from_the_host(environment: Environment, release: Release, context: Context)
 
 
 def _directory(environment: Environment) -> str:
-    """A successor of the same name is built beside it, so the old one works until the new one is whole."""
+    """The virtual environment's name under venvs/.
+
+    It holds the release, so a successor of the same name is built beside it and the old one works until then.
+    """
     return f"{environment.name}-{environment.release}"
 
 
 def _owner(environment: Environment) -> str:
-    """Apart from that of a system environment that replaces it under the same name."""
+    """The owner of its apt packages, which differs from that of a system environment of the same name."""
     return f"{owner_of(environment)}/venv"
 
 

@@ -22,7 +22,7 @@ USERS_WORKLOAD = re.compile(r"environment:(?P<name>.+?)@[^/]+/(?P<user>[^/]+)/[^
 
 
 def add_workloads(environment: Environment, earlier: Environment | None, context: Context) -> Contribution:
-    """What must be there before the record changes."""
+    """Plans the packages and files of new or changed workloads, which must be there before the record changes."""
     if not kind_of(environment).workloads_on_host:
         return Contribution()
     before = earlier.builds if earlier and _same_root(environment, earlier, context) else {}
@@ -56,7 +56,7 @@ def add_workloads(environment: Environment, earlier: Environment | None, context
 
 
 def drop_workloads(earlier: Environment, successor: Environment | None, context: Context) -> Contribution:
-    """What goes once the record has changed, or before it is forgotten."""
+    """Plans the removal of those of the earlier environment's workloads that the successor, if any, does not keep."""
     if not kind_of(earlier).workloads_on_host:
         return Contribution()
     parts = Contribution()
@@ -127,7 +127,10 @@ def _install_packages(
 
 
 def _owner(name: str, environment: Environment, context: Context) -> str:
-    """Users' environments may have the same name, and the packages are the machine's."""
+    """The owner of a workload's apt packages.
+
+    It names the user, since the packages are the machine's and two users' environments may have the same name.
+    """
     account = context.machine.probed.account
     user = f"/{account.name}" if account and environment.scope == "user" else ""
     return f"{owner_of(environment)}{user}/{name}:{environment.builds[name].variant}"
@@ -142,6 +145,7 @@ def _layout(environment: Environment, context: Context) -> Layout:
 
 
 def _describe_change(name: str, build: Build) -> str:
+    """What installing a workload fetches and builds, in words for a plan."""
     recipe = build.recipe
     parts = [f"unpack {archive.url}" for archive in recipe.archives]
     if source := recipe.source:

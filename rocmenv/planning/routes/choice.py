@@ -35,6 +35,8 @@ RUNNERS_UP = 3
 
 
 class Choice(msgspec.Struct, frozen=True, kw_only=True):
+    """An environment to install, with its route and what to tell of it."""
+
     environment: Environment
     route: Route
     # The record that this one repeats or replaces.
@@ -65,7 +67,7 @@ def require_route(targets: tuple[Target, ...], context: Context) -> Route:
 
 
 def describe(route: Route, name: str, earlier: Environment | None, context: Context) -> Environment:
-    """What the request leaves open stays as the earlier record has it."""
+    """The record of an environment on this route. What the request leaves open stays as `earlier` has it."""
     request, release = context.request, route.release
     variables = {key: value.replace("{prefix}", release.prefix) for key, value in release.variables.items()}
     usecase = request.usecase or (earlier.usecase if earlier else "runtime" if route.bare else DEFAULT_USECASE)
@@ -118,7 +120,10 @@ def route_notes(route: Route, context: Context) -> tuple[Note, ...]:
 
 
 def _group(targets: tuple[Target, ...], context: Context) -> list[tuple[Target, ...]]:
-    """Cards share an environment unless one of them would lose its own code or its libraries by that."""
+    """Groups the cards by environment.
+
+    They share one unless one of them would lose its own code or libraries by that.
+    """
     if len(targets) == 1:
         return [targets]
     alone = {target.name: require_route((target,), context) for target in targets}
@@ -159,7 +164,7 @@ def _choose(targets: tuple[Target, ...], context: Context, *, alone: bool) -> Ch
 
 
 def _recorded(targets: tuple[Target, ...], context: Context) -> tuple[Environment, Route] | None:
-    """Repeating an install keeps the recorded route, whatever would rank first today."""
+    """The recorded environment that the request repeats, with its route, whatever would rank first today."""
     request = context.request
     allowed = {release.name for release in requested_releases(context)} if request.release else None
     plain = "-".join(target.name for target in targets)
@@ -185,6 +190,7 @@ def _recorded(targets: tuple[Target, ...], context: Context) -> tuple[Environmen
 
 
 def _may_stay_bare(record: Environment, context: Context) -> bool:
+    """Whether the request can mean an environment that holds none of a release's packages."""
     request = context.request
     if request.lock:
         return request.lock.bare
@@ -192,7 +198,10 @@ def _may_stay_bare(record: Environment, context: Context) -> bool:
 
 
 def _takes_workloads(record: Environment, route: Route, context: Context) -> bool:
-    """Not where another environment would give them a better back end, unless this one was named."""
+    """Whether the new workloads should go into this environment.
+
+    They do not if another would give them a better back end, unless this one was named.
+    """
     if not route.chosen_variants:
         return True
     if any(each.obstacle for each in route.chosen_variants):
@@ -207,7 +216,10 @@ def _takes_workloads(record: Environment, route: Route, context: Context) -> boo
 
 
 def _name(route: Route, context: Context, *, alone: bool) -> str:
-    """A name without the release stays true after an upgrade, so the release is added only to tell two apart."""
+    """Names a new environment.
+
+    A name without the release stays true after an upgrade, so the release is added only to tell two apart.
+    """
     taken = {environment.name for environment in context.machine.environments}
     cards = "-".join(served.target for served in route.support)
     if context.request.name:
@@ -218,7 +230,7 @@ def _name(route: Route, context: Context, *, alone: bool) -> str:
             raise RefusedError("name-taken", f"an environment called {name} exists, with other contents", hint)
         return name
     specific = f"{route.release.name}-{cards}"
-    names = [cards] * (not context.request.release)
+    names = [] if context.request.release else [cards]
     names += [f"{cards}-{each.workload.name}" for each in route.chosen_variants[-1:] if not context.request.release]
     names += [specific, f"{specific}-{route.kind}"]
     names += [f"{specific}-{number}" for number in range(2, len(taken) + 2)]
@@ -234,7 +246,7 @@ def _runners_up(chosen: Route, routes: tuple[Route, ...]) -> tuple[str, ...]:
 
 
 def _why_not_better(chosen: Route, routes: tuple[Route, ...], targets: tuple[Target, ...]) -> tuple[Note, ...]:
-    """The best route of each channel that ranks higher and had to be passed over."""
+    """Notes on the best route of each channel that ranks higher and had to be passed over."""
     passed: dict[tuple[str, bool], Route] = {}
     for route in routes[: routes.index(chosen)]:
         # That another system's packages do not install on this host is no news.
@@ -250,6 +262,7 @@ def _why_not_better(chosen: Route, routes: tuple[Route, ...], targets: tuple[Tar
 
 
 def _refusal(targets: tuple[Target, ...], context: Context) -> RefusedError:
+    """The error that says why no route serves these targets."""
     names = " and ".join(target.name for target in targets)
     hint = f"see every route with: rocmenv profiles {targets[0].name}"
     if blocked := requested_routes(targets, context):

@@ -48,7 +48,7 @@ def lesser_route_notes(name: str, chosen: Route, routes: tuple[Route, ...], cont
 
 
 def substitute_refusal(blocked: Route, targets: tuple[Target, ...], context: Context) -> RefusedError | None:
-    """For a named release whose server is out of reach: names the nearest one that can be had."""
+    """The refusal for a named release whose server is out of reach. It names the nearest that can be had."""
     if not context.request.release or blocked.obstacle not in context.request.unavailable.values():
         return None
     anywhere = context.with_request(release=None, channel=None)
@@ -66,7 +66,7 @@ def substitute_refusal(blocked: Route, targets: tuple[Target, ...], context: Con
 
 
 def _without_obstacles(context: Context) -> Context:
-    """As if every server answered, and the user had all that an administrator can grant."""
+    """The context as if every server answered, and the user had all that an administrator can grant."""
     probed = context.machine.probed
     probed = msgspec.structs.replace(
         probed,

@@ -20,6 +20,8 @@ from rocmenv.versions import parse_version
 
 
 class Route(Candidate, frozen=True, kw_only=True):
+    """A candidate that can serve the cards, judged for this machine."""
+
     evidence: Evidence
     # Why this machine cannot take the route.
     obstacle: str | None
@@ -51,6 +53,7 @@ def best_route(targets: tuple[Target, ...], context: Context) -> Route | None:
 
 
 def requested_routes(targets: tuple[Target, ...], context: Context) -> tuple[Route, ...]:
+    """The routes that the request allows, best first, those with an obstacle included."""
     specs = read_specs(context.request.workloads, context.catalog)
     routes = rank_routes(targets, requested_releases(context), context, specs)
     return tuple(route for route in routes if context.request.kind in (None, route.kind))
@@ -67,7 +70,7 @@ def requested_releases(context: Context) -> tuple[Release, ...]:
 def rank_routes(
     targets: tuple[Target, ...], releases: tuple[Release, ...], context: Context, specs: tuple[WorkloadSpec, ...] = ()
 ) -> tuple[Route, ...]:
-    """Those that cannot hold every wish are left out."""
+    """The routes of these releases that serve the targets and can hold all the workloads, best first."""
     candidates = [
         (release, name, False) for release in releases for name, kind in KINDS.items() if kind.offered(release)
     ]
@@ -104,7 +107,10 @@ def continuing_route(record: Environment, context: Context) -> Route | None:
 
 
 def kernel_faults(release: Release, targets: tuple[Target, ...], context: Context) -> tuple[Note, ...]:
-    """A container does not escape the host's kernel. A target that is only compiled for never meets it."""
+    """The release's known faults on these targets with the kernel that boots next.
+
+    They hold in a container too. A target that is only compiled for never meets the kernel.
+    """
     machine = context.machine
     present = {gpu.target for gpu in machine.gpus}
     kernel = machine.boot.next or machine.boot.running
@@ -163,7 +169,7 @@ def _successors(record: Environment, context: Context) -> list[Environment]:
 
 
 def _may_be_bare(release: Release, asked: tuple[Release, ...], context: Context) -> bool:
-    """Somebody who names a ROCm, or a part of one, gets it."""
+    """Whether the request allows leaving this release's packages out. Naming a ROCm or a use case asks for them."""
     request = context.request
     if release.rocm or request.lock:
         return release.name in {each.name for each in asked} and bool(request.lock or not request.usecase)
@@ -171,7 +177,7 @@ def _may_be_bare(release: Release, asked: tuple[Release, ...], context: Context)
 
 
 def _workload_rank(route: Route) -> tuple[int, ...]:
-    """No ROCm that nothing uses, then the best back end, then a place where pip needs no root."""
+    """The sort key for workloads: no ROCm that nothing uses, the best back end, then pip without root."""
     variants = [each.variant for each in route.chosen_variants]
     needs_none = bool(variants) and all(variant.rocm == "independent" for variant in variants)
     return (
@@ -184,6 +190,7 @@ def _workload_rank(route: Route) -> tuple[int, ...]:
 
 
 def _rank(route: Route, targets: tuple[Target, ...], context: Context) -> tuple[object, ...]:
+    """The sort key of a route. Lower is better."""
     release = route.release
     preference = next((target.prefer for target in targets if target.prefer), None)
     preference = preference if release.rocm else None
@@ -229,7 +236,7 @@ def _evidence(release: Release, support: tuple[TargetSupport, ...], context: Con
 
 
 def _is_supported(release: Release, target: str, context: Context) -> bool:
-    """The vendor supports products, so a sibling with the same chip does not count."""
+    """Whether the vendor supports the card on this system. It lists products, so the same chip is not enough."""
     listing = release.supported.get(target)
     system = context.machine.system
     if listing is None or system.derivative or system.base not in listing.systems:

@@ -1,4 +1,4 @@
-"""Says why no route holds the workloads, and names the nearest wish that can be met."""
+"""Says why no route holds the workloads, and names the nearest request that can be met."""
 
 import shlex
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def workload_refusal(targets: tuple[Target, ...], context: Context) -> RefusedEr
 
 
 def _relaxations(specs: tuple[WorkloadSpec, ...], context: Context) -> Iterator[tuple[Context, str]]:
-    """From the least change on."""
+    """Yields the request with options left out, and the words for those, starting with the least change."""
     request = context.request
     options = {"kind": "--kind", "release": "--rocm", "channel": "--channel", "usecase": "--usecase"}
     given = {field: f"{option} {value}" for field, option in options.items() if (value := getattr(request, field))}
@@ -62,7 +62,7 @@ def _command(route: Route, context: Context) -> str:
     words += ["--kind", route.kind]
     for each in route.chosen_variants:
         several = len({variant.backend for variant in each.workload.variants}) > 1
-        words += ["--with", each.workload.name + f":{each.variant.backend}" * several]
+        words += ["--with", f"{each.workload.name}:{each.variant.backend}" if several else each.workload.name]
     return shlex.join(words)
 
 

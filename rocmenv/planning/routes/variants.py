@@ -20,7 +20,7 @@ from rocmenv.versions import parse_version
 
 
 class Candidate(msgspec.Struct, frozen=True, kw_only=True):
-    """Where workloads would go. In a `bare` one the release's own packages are left out."""
+    """A release in one kind, where workloads could go. In a `bare` one the release's own packages are left out."""
 
     release: Release
     kind: KindName
@@ -38,6 +38,7 @@ class ChosenVariant(msgspec.Struct, frozen=True):
 
 
 def choose_variant(spec: WorkloadSpec, candidate: Candidate, context: Context) -> ChosenVariant | None:
+    """The workload's best variant for the candidate, or None if none suits. One without an obstacle comes first."""
     workload = spec.workload
     targets = [served.target for served in candidate.support]
     if any(target in workload.refuses for target in targets):
@@ -53,7 +54,7 @@ def choose_variant(spec: WorkloadSpec, candidate: Candidate, context: Context) -
 
 
 def build_of(variant: Variant, candidate: Candidate) -> Build:
-    """With all filled in that the route decides."""
+    """The variant as a record holds it, with the placeholders that the route decides filled in."""
     codes = tuple(dict.fromkeys(served.code for served in candidate.support))
     rocm = candidate.release.rocm
     words = {
@@ -98,7 +99,7 @@ def _suits(variant: Variant, candidate: Candidate) -> bool:
     if variant.rocm == "independent":
         return True
     if variant.rocm == "brings":
-        # Only a virtual environment shares its ROCm with the workload. Anywhere else that would be a second copy.
+        # Only a Python environment shares its ROCm with the workload. Anywhere else that would be a second copy.
         return bool(release.rocm) and (candidate.bare or kind_of(candidate).suits_wheels)
     return (
         not candidate.bare
@@ -108,7 +109,10 @@ def _suits(variant: Variant, candidate: Candidate) -> bool:
 
 
 def _code_run(served: TargetSupport, variant: Variant) -> str:
-    """A runtime of the workload's own obeys an override, and knows nothing of the release's fallbacks."""
+    """The target whose code the variant would run on this card.
+
+    A workload's own runtime obeys an override, and knows nothing of the release's fallbacks.
+    """
     return served.target if variant.rocm == "independent" and not served.override else served.code
 
 

@@ -38,7 +38,10 @@ def host_obstacle(release: Release, on_host: Sequence[Environment], context: Con
 
 
 def host_packages(release: Release, context: Context) -> tuple[str, ...]:
-    """clang takes the newest GCC on the host, and fails on <cmath> if that one came without its C++ headers."""
+    """The C++ headers of the host's newest GCC, if the release needs them.
+
+    clang takes the newest GCC, and fails on <cmath> if that one came without its headers.
+    """
     system = context.machine.system
     if not release.cxx_headers or not system.gcc_versions:
         return ()
@@ -50,7 +53,7 @@ def host_packages(release: Release, context: Context) -> tuple[str, ...]:
 
 
 def wsl_notes(release: Release, context: Context) -> tuple[Note, ...]:
-    """Under WSL2 Windows drives the card, so part of the work is beyond any installer inside it."""
+    """What is left to do under WSL2, where Windows drives the card and no installer inside can do all the work."""
     if not context.machine.system.wsl:
         return ()
     if release.wsl_steps:
@@ -63,7 +66,7 @@ def wsl_notes(release: Release, context: Context) -> tuple[Note, ...]:
 
 
 def first_installed(patterns: Iterable[str], context: Context) -> str | None:
-    """A package that is half there counts: its files are."""
+    """The first installed package that matches a pattern. One that is half there counts, since its files are."""
     packages = context.machine.apt.packages
     # Ranking routes asks this dozens of times, so a pattern meets only the names that start as it does.
     names, found = sorted(packages), []
@@ -79,7 +82,10 @@ def _line(release: Release) -> str:
 
 
 def _line_of(environment: Environment, context: Context) -> str | None:
-    """A release that the profiles lack, as an external one may be, is told by where its line installs."""
+    """The line of ROCm that an environment belongs to.
+
+    It is told by the prefix, since the profiles may lack the release of an external one.
+    """
     if environment.channel == "distro":
         return DISTRIBUTION
     stem = environment.prefix.rstrip("0123456789.")
@@ -94,5 +100,5 @@ def _why(release: Release, environment: Environment) -> str:
 
 
 def _same_version(environment: Environment, release: Release) -> bool:
-    """A tree that names only its series may be any release of it."""
+    """Whether the environment holds this release. A tree that names only its series may be any release of it."""
     return f"{release.rocm}.".startswith(f"{environment.rocm}.")

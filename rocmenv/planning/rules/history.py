@@ -19,7 +19,10 @@ UNINSTALL_ALL = "uninstall --all"
 
 
 def history(machine: Machine) -> tuple[Run, ...]:
-    """Oldest first. A clock can be set back, so times only interleave the journals, which keep their own order."""
+    """The runs of both stores, oldest first.
+
+    A clock can be set back, so times only interleave the journals, which keep their own order.
+    """
     runs: dict[str, Run] = {}
     for run in heapq.merge(*(journal.runs for journal in machine.journals.values()), key=lambda run: run.time):
         runs[run.id] = _merge(runs[run.id], run) if run.id in runs else run
@@ -28,7 +31,7 @@ def history(machine: Machine) -> tuple[Run, ...]:
 
 
 def runs_in_force(journal: Journal) -> tuple[Run, ...]:
-    """Those since `uninstall --all` last came to its end in this store."""
+    """The store's runs since `uninstall --all` last came to its end there."""
     ends = (number for number, run in enumerate(journal.runs, 1) if run.cleared and run.state == "done")
     return journal.runs[max(ends, default=0) :]
 
@@ -42,7 +45,10 @@ def unfinished_predecessor(environment: Environment, machine: Machine) -> Enviro
 
 
 def predecessor_in_other_store(environment: Environment, machine: Machine) -> Environment | None:
-    """What an upgrade left listed. Each store has a play of its own, and the first knows nothing of the second."""
+    """The environment that an interrupted upgrade left recorded in the other store.
+
+    Each store has a play of its own, and the first knows nothing of the second.
+    """
     last = next((run for run in reversed(history(machine)) if environment.name in run.records), None)
     change = last.records[environment.name] if last and last.action == "upgrade" else None
     if not change or change.after != environment:
@@ -57,7 +63,10 @@ def last_undoable(machine: Machine) -> Run | None:
 
 
 def numbered_run(number: int, machine: Machine) -> Run:
-    """Only uninstalls may lie in between, because nothing that they left builds on an earlier run."""
+    """The run with this number in the history. Refuses one that cannot be undone.
+
+    Only uninstalls may have come after it, because nothing that they left builds on an earlier run.
+    """
     runs, is_undoable = history(machine), _undoable_on(machine)
     if not 1 <= number <= len(runs) or not is_undoable(runs[number - 1]):
         raise RefusedError("nothing-to-undo", f"the history has no change {number} to undo", "rocmenv history")

@@ -174,13 +174,20 @@ def atomics_notes(card: Card, firmware: FirmwareSet) -> tuple[Note, ...]:
         return ()
     message = f"the PCIe path to {gpu.name} at {gpu.pci_address} does not carry atomics"
     if atomics.lifted_from_mec is None:
-        return (Note("pcie-atomics", "error", f"{message}, which it cannot compute without"),) * atomics.required
+        return (
+            (Note("pcie-atomics", "error", f"{message}, which it cannot compute without"),) if atomics.required else ()
+        )
     versions = (firmware.microcode(chip.firmware.mec_file or "") for chip in card.chips)
     too_old = any(version is not None and version < atomics.lifted_from_mec for version in versions)
-    return (Note("pcie-atomics", "error", f"{message}, which needs MEC firmware {atomics.lifted_from_mec}"),) * too_old
+    return (
+        (Note("pcie-atomics", "error", f"{message}, which needs MEC firmware {atomics.lifted_from_mec}"),)
+        if too_old
+        else ()
+    )
 
 
 def firmware_files(card: Card) -> tuple[str, ...]:
+    """The firmware files that the card needs."""
     board = f"{card.gpu.device_id}:{card.gpu.revision}" if card.gpu else ""
     files = (file for chip in card.chips for file in chip.firmware.files + chip.firmware.board_files.get(board, ()))
     return tuple(dict.fromkeys(files))
@@ -211,7 +218,10 @@ def _carries(kernel: Kernel, backport: Backport, distribution: str | None) -> bo
 
 
 def _has_fault(fault: Fault, card: Card, firmware: FirmwareSet) -> bool:
-    """The microcode decides where the fault names it and it could be read. A package's date is the last resort."""
+    """Whether the firmware has this fault on the card.
+
+    The microcode decides where the fault names it and it could be read. A package's date is the last resort.
+    """
     versions = {firmware.microcode(chip.firmware.mes_file or "") for chip in card.chips} - {None}
     if fault.mes_versions and versions:
         return not versions.isdisjoint(fault.mes_versions)

@@ -24,7 +24,7 @@ class TargetSupport(msgspec.Struct, frozen=True):
 
 
 def target_support(release: Release, target: Target) -> TargetSupport | None:
-    """A release serves a card when its runtime accepts the card and its libraries carry code for it."""
+    """How the release runs the target, or None unless its runtime accepts it and its libraries hold code for it."""
     if target.name in release.rejects or not target.kfd_versions:
         return None
     if target.name in release.targets:
@@ -37,7 +37,10 @@ def target_support(release: Release, target: Target) -> TargetSupport | None:
 
 
 def joint_support(release: Release, targets: Iterable[Target]) -> tuple[TargetSupport, ...] | None:
-    """An override changes every GPU that the process sees, so under one all cards must run the same code."""
+    """How the release runs all these targets together, or None if it cannot.
+
+    An override changes every GPU that the process sees, so under one all cards must run the same code.
+    """
     found = [target_support(release, target) for target in targets]
     served = tuple(each for each in found if each)
     clash = any(each.override for each in served) and len({each.code for each in served}) > 1

@@ -24,7 +24,10 @@ PARTS = {
 
 
 def with_titles(runs: Sequence[Run], present_files: Collection[str]) -> tuple[Run, ...]:
-    """`present_files` are those that rocmenv holds now. What a run left of a file, the next to change it found."""
+    """The runs, with each install titled after what it changed.
+
+    `present_files` are those that rocmenv holds today. Going backwards from them tells which files each run left.
+    """
     existing, titled = set(present_files), []
     for run in reversed(runs):
         title = _title(run, existing) if run.action == "install" and run.state != "started" else run.title

@@ -18,6 +18,7 @@ PLAN_FILE = "workloads.json"
 
 
 def installer_plan(environment: Environment, layout: Layout, mirror: str | None) -> dict[str, Any]:
+    """The input of rocmenv/installer: the workloads that must be there, with their recipes and directories."""
     lock = environment.details.get("lock") or {}
     variables = variables_of(msgspec.to_builtins(environment))
     if layout == IN_IMAGE:
@@ -50,11 +51,13 @@ def image_files(environment: Environment, mirror: str | None) -> dict[str, str]:
 
 @functools.cache
 def installer_files() -> dict[str, str]:
+    """The installer's source files, by path."""
     paths = sorted(Path(installer.__file__).parent.glob("*.py"))
     return {f"installer/{path.name}": path.read_text(encoding="utf-8") for path in paths}
 
 
 def _with_mirror(mirror: str | None, value: Any) -> Any:
+    """A recipe, or a part of one, with its addresses pointed at the mirror."""
     if isinstance(value, dict):
         return {
             name: mirrored(each, mirror) if name in ADDRESS_FIELDS and each else _with_mirror(mirror, each)

@@ -14,7 +14,10 @@ SHELL_FIELDS = ("launchers", "finish", "run")
 
 
 def filled(value: Value, words: Mapping[str, str], targets: Sequence[str] = ()) -> Value:
-    """With `targets`, an item of a list that holds {target} is repeated for each. Unknown placeholders stay."""
+    """A copy of `value` with each {placeholder} replaced from `words`. Unknown placeholders stay.
+
+    With `targets`, an item of a list that holds {target} is repeated for each.
+    """
 
     def fill(part: Any, *, shell: bool) -> Any:
         if isinstance(part, str):

@@ -55,6 +55,7 @@ def placed_builds(environment: Environment, layout: Layout) -> dict[str, Build]:
 
 
 def has_recipes(environment: Environment) -> bool:
+    """Whether any workload is fetched or built, and is not just apt packages."""
     return any(build.recipe != Recipe() for build in environment.builds.values())
 
 
@@ -63,6 +64,7 @@ def has_wheels(environment: Environment) -> bool:
 
 
 def with_workload_variables(environment: Environment, layout: Layout) -> Environment:
+    """The environment with the variables and search paths that its workloads need."""
     variables = dict(environment.variables)
     additions = [_guard_variables(layout.venv)] if has_wheels(environment) else []
     for name, build in placed_builds(environment, layout).items():
@@ -78,7 +80,10 @@ def with_workload_variables(environment: Environment, layout: Layout) -> Environ
 
 
 def _guard_variables(venv: str) -> dict[str, str]:
-    """pip ignores uv's variable and uv pip's. Both split the value at spaces, which an address can hide."""
+    """The variables that activate a virtual environment, and keep pip and uv from replacing its ROCm builds.
+
+    Each tool ignores the other's variable. Both split the value at spaces, so a path with one is given as a URL.
+    """
     path = f"{venv}/{CONSTRAINTS}"
     constraints = f"file://{quote(path)}" if any(map(str.isspace, path)) else path
     return {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin", "PIP_CONSTRAINT": constraints, "UV_CONSTRAINT": constraints}

@@ -15,6 +15,8 @@ LIST_HINT = "see them all with: rocmenv add --list"
 
 
 class WorkloadSpec(msgspec.Struct, frozen=True):
+    """One workload as it was asked for."""
+
     workload: Workload
     # A back end or a variant, as in llama.cpp:vulkan.
     choice: str = ""
@@ -29,7 +31,7 @@ class WorkloadSpec(msgspec.Struct, frozen=True):
 
 
 def read_specs(texts: Iterable[str], catalog: Catalog) -> tuple[WorkloadSpec, ...]:
-    """Each workload once, after those that it needs."""
+    """Parses the workloads that were asked for, and adds those that they need. Each comes once, after its needs."""
     named: dict[str, WorkloadSpec] = {}
     for spec in (_read(text, catalog) for text in _split(texts)):
         other = named.setdefault(spec.workload.name, spec)
@@ -54,7 +56,7 @@ def read_specs(texts: Iterable[str], catalog: Catalog) -> tuple[WorkloadSpec, ..
 
 
 def unmet_specs(environment: Environment, context: Context) -> tuple[WorkloadSpec, ...]:
-    """Repeating a command must not cost the reading of any profile."""
+    """The requested workloads that the environment lacks. Repeating a command reads no workload's profile."""
     texts = context.request.workloads
     if len(set(texts)) <= len(environment.builds) and all(_holds(environment, text) for text in texts):
         return ()
@@ -74,7 +76,7 @@ def find_workload(text: str, catalog: Catalog) -> Workload:
 
 
 def with_recorded_workloads(environment: Environment, context: Context) -> Context:
-    """For a successor, which must hold all that the environment does, on the same back ends."""
+    """The context with a request for the environment's workloads and back ends, which a successor must keep."""
     texts = tuple(f"{name}:{build.backend}" for name, build in environment.builds.items())
     return context.with_request(workloads=texts)
 
