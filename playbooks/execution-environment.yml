@@ -8,6 +8,8 @@ images:
 
 options:
   package_manager_path: /usr/bin/apt-get
+  # Debian's Python has no ensurepip, so pip comes from apt.
+  skip_pip_install: true
 
 dependencies:
   ansible_core:
