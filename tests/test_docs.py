@@ -6,8 +6,11 @@ import shlex
 import msgspec
 import pytest
 import typer.main
+import yaml
 
+from rocmenv import __version__
 from rocmenv.cli.app import build_app, main
+from rocmenv.resources import collection_directory
 from tests.checkouts import CHECKOUT
 from tests.machines import shipped_catalog
 from tools.commands import printed
@@ -68,7 +71,7 @@ def test_the_readmes_plan_is_what_the_command_prints():
     "words", [words for words in examples(DOCUMENTS[0]) if words[0] in ("detect", "profiles", "install")], ids=" ".join
 )
 def test_the_readmes_commands_work_on_a_sample_machine(words):
-    assert main([*words, *["--dry-run"] * (words[0] == "install"), "--root", "rx6800xt-debian13"]) == 0
+    assert main([*words, *(["--dry-run"] if words[0] == "install" else []), "--root", "rx6800xt-debian13"]) == 0
 
 
 def test_every_host_that_is_downloaded_from_is_listed():
@@ -83,3 +86,14 @@ def test_every_host_that_is_downloaded_from_is_listed():
     used = addresses(msgspec.to_builtins([catalog.releases, catalog.drivers, catalog.systems, catalog.workloads]))
     listed = set(re.findall(r"`([\w.-]+\.(?:com|org))`", (CHECKOUT / "docs/downloads.md").read_text()))
     assert used == listed
+
+
+def test_the_files_that_the_architecture_names_are_there():
+    files = [f"/{path}" for top in ("rocmenv", "playbooks") for path in (CHECKOUT / top).rglob("*")]
+    named = re.findall(r"`([\w/]+\.(?:py|yml))`", (CHECKOUT / "docs/architecture.md").read_text())
+    assert len(named) > 20
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in files)] == []
+
+
+def test_the_collection_has_the_commands_version():
+    assert yaml.safe_load((collection_directory() / "galaxy.yml").read_text())["version"] == __version__

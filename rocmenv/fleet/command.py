@@ -89,8 +89,10 @@ def plan_command(wanted: bool, found: Command, python: str, machine: Machine) ->
     )
     stamp = "".join(f"{artifact.name}\n" for artifact in artifacts)
     notes = (
-        Note("command-foreign", "info", f"{COMMAND_LINK} was put there by something else, and stays"),
-    ) * found.foreign
+        (Note("command-foreign", "info", f"{COMMAND_LINK} was put there by something else, and stays"),)
+        if found.foreign
+        else ()
+    )
     if found.stamp == stamp and (found.linked or found.foreign):
         return Contribution(notes=notes)
     reason = "so that the host's users can switch between its environments"

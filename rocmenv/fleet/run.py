@@ -93,7 +93,7 @@ def run_playbook(
         os.remove(log.name)
     # Where every host has its own outcome, Ansible's other complaints only repeat those.
     cut_off = any(outcome.status == "running" for outcome in outcomes.values())
-    warnings = [text for text in complaints if "duplicate" in text] + complaints[-1:] * cut_off
+    warnings = [text for text in complaints if "duplicate" in text] + (complaints[-1:] if cut_off else [])
     return PlaybookRun(_sorted(outcomes), log.name, tuple(warnings))
 
 

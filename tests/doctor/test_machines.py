@@ -62,7 +62,7 @@ WELL = {
 
 def summary(finding):
     first = finding.evidence[0]
-    return f"{finding.severity} {finding.id} {first.file}" + f":{first.line}" * bool(first.line)
+    return f"{finding.severity} {finding.id} {first.file}" + (f":{first.line}" if first.line else "")
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -141,7 +141,7 @@ def test_a_rollback_puts_files_back_and_leaves_a_failed_driver_out(files):
 def test_another_component_of_a_source_is_no_duplicate(files, name):
     line, directory = f"deb {AMD}/amdgpu/6.4.1/ubuntu noble", "/etc/apt/sources.list.d"
     files.write(f"{directory}/amdgpu.list", f"{line} main\n")
-    files.write(f"{directory}/{name}.list", f"{line} main\n" * (name == "amdgpu") + f"{line} proprietary\n")
+    files.write(f"{directory}/{name}.list", (f"{line} main\n" if name == "amdgpu" else "") + f"{line} proprietary\n")
     assert (files.problems(), files.repairs().steps) == ({}, ())
 
 

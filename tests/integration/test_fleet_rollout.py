@@ -116,7 +116,7 @@ def test_a_reboot_is_wrapped_in_the_hooks_and_a_failed_check_leaves_the_node_dra
     for name, host in hosts.items():
         awaits_reboot(host)
         # Without its firmware the driver does not take the card.
-        loses_firmware = "rm -r /lib/firmware/amdgpu /sys/class/kfd/kfd/topology/nodes/1\n" * (name == "b")
+        loses_firmware = "rm -r /lib/firmware/amdgpu /sys/class/kfd/kfd/topology/nodes/1\n" if name == "b" else ""
         host.write("/usr/sbin/shutdown", SHUTDOWN + loses_firmware, mode=0o755)
         for program in ("sinfo", "squeue", "scontrol"):
             host.write(f"/usr/bin/{program}", SLURM, mode=0o755)

@@ -63,7 +63,9 @@ class Host(Shell):
         with contextlib.ExitStack() as stack:
             self._space = stack.enter_context(scratch())
             self._prepare()
-            namespaces = ["--mount", "--pid", "--uts", "--ipc", "--cgroup"] + ["--net"] * self.private_network
+            namespaces = ["--mount", "--pid", "--uts", "--ipc", "--cgroup"] + (
+                ["--net"] if self.private_network else []
+            )
             init = [sys.executable, "-IS", str(Path(__file__).with_name("init.py"))]
             self._init = subprocess.Popen(
                 ["unshare", *namespaces, "--fork", "--kill-child", *init],
@@ -159,7 +161,7 @@ class Host(Shell):
         overlay = f"lowerdir={lower},upperdir={changes}/files,workdir={changes}/work,redirect_dir=on"
         mounts = [_tmpfs(changes, f"size={self._disk_mb}m")] if self._disk_mb else []
         mounts += [
-            ["-t", "overlay", "-o", overlay + ",volatile" * self._shortcuts, "overlay", root],
+            ["-t", "overlay", "-o", overlay + (",volatile" if self._shortcuts else ""), "overlay", root],
             ["-t", "proc", "proc", root / "proc"],
             ["-t", "sysfs", "sysfs", root / "sys"],
             *self._cgroup_mounts(root / "sys/fs/cgroup"),
@@ -182,7 +184,7 @@ class Host(Shell):
         for name in controllers:
             options = f"none,{name}" if name.startswith("name=") else name
             mounts.append(["-t", "cgroup", "-o", f"{access},{options}", "cgroup", top / name.removeprefix("name=")])
-        return mounts + [["-t", "cgroup2", "cgroup2", top / "unified"]] * (self._cgroups == "hybrid")
+        return mounts + ([["-t", "cgroup2", "cgroup2", top / "unified"]] if self._cgroups == "hybrid" else [])
 
     def _stop(self):
         if self._init.returncode is None:

@@ -194,7 +194,9 @@ class Stores:
     def _write(self, owner, files, run):
         holders = self.journals["machine"]["files"]
         for path, text in files.items():
-            holders[path] = [each for each in holders.get(path, ()) if each != owner] + [owner] * (text is not None)
+            holders[path] = [each for each in holders.get(path, ()) if each != owner] + (
+                [owner] if text is not None else []
+            )
             if text is None and holders[path]:
                 continue
             if self.files.get(path) != text:

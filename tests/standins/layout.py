@@ -59,7 +59,9 @@ def tree(top, keys, driver_fails_on):
         return repository(debs, suite="stable", origin="AMD ROCm", key=keys["core"])
     directory = top.removesuffix("/ubuntu").rpartition("/")[2]
     if top.endswith("/ubuntu"):
-        suites = ["jammy", "noble", *["resolute"] * (directory[:2] in ("31", "la"))] if directory in DRIVERS else []
+        suites = (
+            ["jammy", "noble", *(["resolute"] if directory[:2] in ("31", "la") else [])] if directory in DRIVERS else []
+        )
         debs = suites and packages.driver(DRIVERS[directory], driver_fails_on)
     else:
         suites = next((names.split() for names, held in LEGACY.items() if directory in held.split()), [])

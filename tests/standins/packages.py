@@ -107,7 +107,7 @@ def _legacy(version, suffix):
         deb("rocm-openmp-sdk", "rocm-language-runtime"),
         deb("rocm-developer-tools", "rocm-language-runtime"),
     ]
-    return debs + [deb("rocm", "rocm-ml-sdk", "rocm-opencl-sdk", "rocm-developer-tools")] * (major >= 6)
+    return debs + ([deb("rocm", "rocm-ml-sdk", "rocm-opencl-sdk", "rocm-developer-tools")] if major >= 6 else [])
 
 
 def _alternatives(version, prefix, links, tools=TOOLS, last_of=None):

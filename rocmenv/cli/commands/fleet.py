@@ -83,7 +83,7 @@ def apply(
         outcome.settle()
     _refuse_mistakes(run.outcomes, hosts)
     again = [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if type(value) is int]
-    _conclude(run, _retry_command("apply", again + ["--reboot"] * reboot, hosts, run), as_json)
+    _conclude(run, _retry_command("apply", again + (["--reboot"] if reboot else []), hosts, run), as_json)
 
 
 @app.command()

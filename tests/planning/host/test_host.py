@@ -47,7 +47,7 @@ def host_only(files, *targets, **request):
 def test_each_generation_on_each_system(tmp_path, target, system, expected):
     try:
         plan = host_only(MachineFiles(tmp_path, system).card(target, kfd=False))
-        got = "K" * bool(packages(plan, "host:kernel")) + "F" * bool(packages(plan, "host:firmware")) or "-"
+        got = ("K" if packages(plan, "host:kernel") else "") + ("F" if packages(plan, "host:firmware") else "") or "-"
         assert plan.host.reboot == (got != "-" or target == "gfx701")
     except RefusedError:
         got = "X"
@@ -76,13 +76,13 @@ def test_strix_halo_on_debian_12_is_refused_with_the_way_out(tmp_path):
 )
 def test_ubuntus_backported_fixes_count(tmp_path, release, changes):
     files = MachineFiles(tmp_path, "noble", kernel=None).kernel(release).card("gfx1151")
-    assert packages(host_only(files), "host:kernel") == ["linux-generic-hwe-24.04"] * changes
+    assert packages(host_only(files), "host:kernel") == (["linux-generic-hwe-24.04"] if changes else [])
 
 
 @pytest.mark.parametrize(("version", "changes"), [("6.12.12", True), ("6.12.19", False)])
 def test_a_known_bad_range_brings_the_stock_update(tmp_path, version, changes):
     files = MachineFiles(tmp_path, kernel=None).kernel(f"{version}-amd64").card("gfx803")
-    assert packages(host_only(files), "host:kernel") == ["linux-image-amd64"] * changes
+    assert packages(host_only(files), "host:kernel") == (["linux-image-amd64"] if changes else [])
 
 
 def test_a_bad_kernel_that_boots_next_counts_although_the_running_one_is_good(tmp_path):
@@ -115,7 +115,7 @@ def test_a_reboot_stays_due_until_the_machine_has_booted(tmp_path, boot_id, due)
 )
 def test_a_kernel_that_is_not_ours_to_change_gets_advice(tmp_path, change, request_fields, firmware_too):
     plan = host_only(change(MachineFiles(tmp_path, "bookworm").card("gfx1100")), **request_fields)
-    assert plan.host.install == ("firmware-amd-graphics",) * firmware_too
+    assert plan.host.install == (("firmware-amd-graphics",) if firmware_too else ())
     assert {"kernel-too-old", "kernel-kept"} <= notes(plan).keys()
 
 

@@ -209,7 +209,7 @@ def test_a_failed_engine_is_taken_back_unless_it_was_installed_for_somebody_else
     files = MachineFiles(tmp_path, "bookworm").card("gfx1030").probed(account=MEMBER, stores=STORES)
     failed = build_of(install(with_our_podman() if was_there else files, kind="container"))
     plan = install(with_our_podman(), unavailable={failed.unavailable_as: "broken"})
-    assert [step.remove for step in steps_of(plan, RemovePackages)] == [("podman",)] * (not was_there)
+    assert [step.remove for step in steps_of(plan, RemovePackages)] == ([("podman",)] if not was_there else [])
     assert refusal(files, kind="container", unavailable={failed.unavailable_as: "broken"}).code == "no-route"
 
 
