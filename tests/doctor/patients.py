@@ -67,7 +67,7 @@ class Files(MachineFiles):
         self.write(
             "/etc/passwd", "ollama:x:998:998::/usr/share/ollama:/bin/false\nada:x:1000:1000::/home/ada:/bin/sh\n"
         )
-        return self.write("/etc/group", f"video:x:44:\nrender:x:104:ada{',ollama' * member}\n")
+        return self.write("/etc/group", f"video:x:44:\nrender:x:104:ada{',ollama' if member else ''}\n")
 
     def devices(self, *, accessible=False, group="render", groups=(), session=()):
         device = {"mode": 0o660, "group": group, "gid": 104, "accessible": accessible}

@@ -11,7 +11,7 @@
 
     - name: Prepare the plan
       rocmenv.core.prepare:
-      register: rocmenv_prepared
+      register: rocmenv_prepared  # noqa: var-naming[no-role-prefix]
       when: rocmenv_surveyed.kept != ''
 
     - name: Change the host

@@ -3,7 +3,7 @@
 - name: Receive the plan
   rocmenv.core.receive_plan:
     path: "{{ rocmenv_plan_file }}"
-  register: rocmenv_received
+  register: rocmenv_received  # noqa: var-naming[no-role-prefix]
   no_log: true
 
 # A loop over the roles themselves would lose the order: Ansible runs an include that two hosts share in the place
