@@ -193,6 +193,13 @@ causes:
     needs: [login]
     looks_at: this shell's variables, /etc/environment, shell start-up files and systemd units
     only_with: override
+  faulty-kernels:
+    title: rocBLAS has kernels that give wrong products on this card, with no error
+    advice: >-
+      In ROCm 6, some of its assembly kernels for gfx803 are faulty. rocmenv's environments hide them, unless
+      ROCBLAS_TENSILE_LIBPATH is set already. Programs that are started in any other way meet them.
+    remedy: rocmenv verify
+    looks_at: each ROCm against the faults in the card's profile, and ROCBLAS_TENSILE_LIBPATH
   gfx-target-missing:
     title: The libraries hold no code for this card
     advice: >-

@@ -206,6 +206,9 @@ messages:
   foreign-instruction:
     says: [HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, HSA_STATUS_ERROR_INVALID_ISA, Illegal opcode in command stream]
     causes: [gfx-override-wrong, gfx-target-missing]
+  wrong-products:
+    says: [wrong results from rocBLAS products]
+    causes: [faulty-kernels, gfx-override-wrong, gfx-target-missing, pcie-atomics, known-fault]
   hang:
     says: [MES failed to respond to msg, failed to remove hardware queue from MES, MES might be in unrecoverable state,
       qcm fence wait loop timeout expired, "ring * timeout, signaled seq", "HW Exception by GPU node*GPU Hang"]

@@ -7,6 +7,7 @@ sources:
   names: amdgpu.ids in libdrm 2.4.134, and pci.ids of 2026-10-24
   firmware: The files and changelog of Debian's firmware-amd-graphics, 20230210-5 to 20261019-1
   polaris: https://github.com/Schaka/rocm-gfx803
+  tensile: https://github.com/ROCm/Tensile/commit/038876498, which is in ROCm 6.0.0 and not in 5.7.1
   kernels: https://github.com/robertrosenbusch/gfx803_rocm
   rocblas: The code objects in Debian's librocblas0 5.5.1+dfsg-7 and librocblas4 6.4.4-4
 
@@ -38,9 +39,22 @@ faults:
   gfx803-wrong-results:
     effect: warn
     text: >-
-      rocBLAS is known to return wrong numbers on gfx803, with no error, for very small and for large matrices.
-      Whether this build does is unknown, so compare results with the CPU before you rely on them.
+      On a real card, rocBLAS has returned wrong numbers for very small matrices, with no error.
+      `rocmenv verify` tries one such size; compare others with the CPU before you rely on them.
     sources: [polaris]
+  # kernel-folders.json avoids it, and docs/gfx803.md has the cause.
+  gfx803-large-products:
+    effect: note
+    rocm: [{since: "6"}]
+    text: >-
+      Some of its rocBLAS's assembly kernels give wrong products, with no error. rocmenv's environments use the
+      library's general kernels in their place, which may be slower.
+    sources: [polaris, tensile]
+  gfx803-before-large-products:
+    effect: note
+    rocm: [{since: 5.7.1, before: "6"}]
+    text: Its rocBLAS is older than the fault that makes large products wrong on this card.
+    sources: [tensile, rocblas]
 
 targets:
   gfx801:
@@ -86,7 +100,8 @@ targets:
     processors: [i5-8305G, i7-870#G, i7-8809G]
     kfd_versions: [80003]
     generation: GCN 3 and GCN 4
-    faults: [gfx78-queue-size, gfx78-doorbell, gfx803-wrong-results]
+    faults: [gfx78-queue-size, gfx78-doorbell, gfx803-wrong-results, gfx803-large-products,
+      gfx803-before-large-products]
     prefer:
       releases: [trixie, forky]
       kind: container

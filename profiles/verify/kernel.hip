@@ -17,5 +17,5 @@ static void compare_at(int size) {
     HIP(hipGetLastError());
     for (size_t index = 0; index < count; index++)
         expected[index] = left[index] * right[index] + (float)(8 + index % 1000);
-    report(size, result, expected, count);
+    report(size, result, expected, count, "");
 }

@@ -44,6 +44,7 @@ libraries:
   libMIOpen: {code: optional}
 
 # Each is a rung. It is run on every card for every size, and compares with the CPU; probe.h says how it answers.
+# A probe with `parts` compares each of them at every size.
 # The first also serves to try the compiler.
 probes:
   kernel:
@@ -57,3 +58,4 @@ probes:
     library: librocblas
     flags: ["-I{prefix}/include", "-L{prefix}/lib", -lrocblas]
     sizes: [8, 1024]
+    parts: [sgemm, dgemm]

@@ -1,6 +1,7 @@
 /* What the probes share. Usage: PROBE PCI_SLOT NTH SIZE...
  *
- * It takes the NTH device whose PCI address starts with PCI_SLOT, and prints for each size "compared SIZE WRONG TOTAL".
+ * It takes the NTH device whose PCI address starts with PCI_SLOT, and prints for each size "compared SIZE WRONG TOTAL",
+ * with the name of the part after it if the probe has several.
  * Every right value is a whole number that a float holds exactly, and greater than any input. So nothing passes by
  * rounding, by being left at zero, or by an input left in a buffer. Exit status 0 says only that every call reported
  * success.
@@ -38,22 +39,30 @@ static float *scattered(size_t count, unsigned seed) {
     return values;
 }
 
-static float *on_device(const float *values, size_t count) {
-    float *copy;
-    HIP(hipMalloc((void **)&copy, count * sizeof(float)));
-    HIP(hipMemcpy(copy, values, count * sizeof(float), hipMemcpyHostToDevice));
+static void *bytes_on_device(const void *values, size_t bytes) {
+    void *copy;
+    HIP(hipMalloc(&copy, bytes));
+    HIP(hipMemcpy(copy, values, bytes, hipMemcpyHostToDevice));
     return copy;
 }
 
-static void report(int size, const float *device, const float *expected, size_t count) {
+static float *on_device(const float *values, size_t count) {
+    return (float *)bytes_on_device(values, count * sizeof(float));
+}
+
+static void print_comparison(int size, size_t wrong, size_t count, const char *part) {
+    printf("compared %d %zu %zu %s\n", size, wrong, count, part);
+    fflush(stdout);
+}
+
+static void report(int size, const float *device, const float *expected, size_t count, const char *part) {
     float *got = zeros(count);
     size_t wrong = 0;
     HIP(hipDeviceSynchronize());
     HIP(hipMemcpy(got, device, count * sizeof(float), hipMemcpyDeviceToHost));
     for (size_t index = 0; index < count; index++)
         wrong += got[index] != expected[index];
-    printf("compared %d %zu %zu\n", size, wrong, count);
-    fflush(stdout);
+    print_comparison(size, wrong, count, part);
 }
 
 static void choose_device(const char *slot, int nth) {

@@ -6,6 +6,7 @@ import os
 
 from rocmenv.environments import gpus, toolchain, undo
 from rocmenv.environments.gpus import VISIBLE, VisibleCard
+from rocmenv.environments.kernel_folder import is_own_folder, kernel_folders, read_entries
 from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.select import is_present
 from rocmenv.environments.store import Record
@@ -57,10 +58,17 @@ class Activation:
             self.changes[TARGET_LIST] = path
         # What the user chose on purpose, over the environment's own values.
         self.chosen = toolchain.chosen_inside(environ) if record["prefix"] else {}
+        # A modulefile leaves no note to take its folder back by, and that folder is for its own ROCm alone.
+        variables = (entry["variable"] for entry in read_entries().values())
+        self.changes |= {name: None for name in variables if is_own_folder(self.base.get(name, ""))}
+        needed = kernel_folders(record, (card.target for card in self.visible))
+        # A folder that the user has named wins. A container makes its own as it starts.
+        self.kernel_folders = [each for each in needed if not self._value(each.variable)]
         if record["kind"] == "container":
             self.changes |= portable_variables(record)
         else:
             self._point_at(record)
+            self._hide_faulty_kernels()
         if record["prefix"]:
             self._keep_back_end(record, environ)
 
@@ -88,6 +96,13 @@ class Activation:
                 self.put_first(name, value)
             else:
                 self.changes[name] = value
+
+    def _hide_faulty_kernels(self) -> None:
+        for folder in self.kernel_folders:
+            if path := folder.make():
+                self.changes[folder.variable] = path
+            elif path is None:
+                self.warnings.append(folder.warning)
 
     def _keep_back_end(self, record: Record, environ: Mapping[str, str]) -> None:
         """Replaces an inherited back end, and warns of each choice of the user's that cannot build for AMD."""

@@ -7,6 +7,7 @@ import sys
 
 from rocmenv.environments.activate import Activation
 from rocmenv.environments.gpus import VISIBLE, VisibleCard, as_value, describe, made_for, pick, read_cards
+from rocmenv.environments.kernel_folder import IN_CONTAINER
 from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record, cache_directory, replace_file
@@ -54,7 +55,7 @@ def command_for(
     activated = without_condas_compilers(activated)
     if left := _left_outside(argv, activation.base, activated):
         warn(f"{left} stays outside {record['name']}'s container; to set it inside: rocmenv run -- env {left} COMMAND")
-    return _in_container(record, argv, activated, activation.chosen, visible, volumes)
+    return _in_container(record, argv, activated, activation, visible, volumes)
 
 
 def _left_outside(argv: Sequence[str], given: Mapping[str, str], activated: Mapping[str, str]) -> str | None:
@@ -104,12 +105,13 @@ def _in_container(
     record: Record,
     argv: Sequence[str],
     environ: dict[str, str],
-    chosen: Mapping[str, str],
+    activation: Activation,
     visible: list[VisibleCard],
     volumes: Sequence[str],
 ) -> tuple[list[str], dict[str, str]]:
     from rocmenv.environments.container.command import wrap
 
+    chosen = activation.chosen
     outside = {name: value for name, value in environ.items() if name != VISIBLE and not is_bookkeeping(name)}
     inside = variables_of(record) | {name: chosen[name] for name in BACK_END if name in chosen}
     # The container has only these cards, which its runtime numbers afresh.
@@ -118,4 +120,8 @@ def _in_container(
         inside[VISIBLE] = ",".join(str(in_order.index(card)) for card in visible)
     nodes = [card.render_node for card in in_order]
     targets = [environ[TARGET_LIST]] if os.path.isfile(environ.get(TARGET_LIST, "")) else []
-    return wrap(record, list(argv), inside, nodes, [*targets, *volumes], outside), outside
+    first = "".join(
+        folder.shell_code(IN_CONTAINER, f'export {folder.variable}="$rocmenv_folder"')
+        for folder in activation.kernel_folders
+    )
+    return wrap(record, list(argv), inside, nodes, [*targets, *volumes], outside, first), outside

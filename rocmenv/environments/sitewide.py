@@ -8,6 +8,7 @@ from __future__ import annotations
 from rocmenv.environments import toolchain
 from rocmenv.environments.activate import ALLOCATIONS, OVERRIDE
 from rocmenv.environments.gpus import NO_CARDS, TOPOLOGY, VISIBLE
+from rocmenv.environments.kernel_folder import KernelFolder, kernel_folders
 from rocmenv.environments.quoting import quote_sh, quote_tcl
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record
@@ -189,6 +190,7 @@ def modulefile(record: Record) -> str:
     if record["kind"] == "container":
         lines.append(f"prepend-path PATH [exec rocmenv env {name} --format bin]")
         return "\n".join(lines) + "\n"
+    lines += map(_tcl_kernel_folder, kernel_folders(record))
     if not record["external"]:
         own = " ".join(variable for variable in variables if variable.startswith(OVERRIDE))
         lines.append(f"\nset overrides {{{own}}}{_TCL_OVERRIDES}")
@@ -212,6 +214,9 @@ def login_script(record: Record) -> str:
         actions.append(f"if rocmenv env {name} --format bin >/dev/null 2>&1; then {launchers}; fi")
     elif record["targets"]:
         actions.append(f"_rocmenv_hide_other_cards '{_kfd_versions(record)}'")
+        for folder in kernel_folders(record):
+            making = folder.shell_code("", f'_rocmenv_set {folder.variable} "$rocmenv_folder"')
+            actions.append(f'if [ -z "${{{folder.variable}-}}" ]; then\n{making}    fi')
     return (
         f"{login_title(name)}\n{_SH_FUNCTIONS}"
         f'if [ "${{{ACTIVE}:-{name}}}" = {name} ]; then\n' + "".join(f"    {action}\n" for action in actions) + "fi\n"
@@ -236,6 +241,17 @@ def _tcl_toolchain(prefix: str, clang: str) -> str:
         "set own [list $prefix $prefix/include $prefix/lib $prefix/lib/x86_64-linux-gnu]\n"
         f"set clang {quote_tcl(clang.rpartition('/')[2])}\n"
         f"set shadowing {{{shadowing}}}{_TCL_TOOLCHAIN}"
+    )
+
+
+def _tcl_kernel_folder(folder: KernelFolder) -> str:
+    """The part of a modulefile that hides faulty kernels, unless the user has named a folder of their own."""
+    name = folder.variable
+    return (
+        f"\nif {{[catch {{exec {' '.join(map(quote_tcl, folder.command()))}}} folder]}} {{\n"
+        f"    warn {quote_tcl(folder.warning)}\n"
+        f"}} elseif {{$folder ne {{}} && [value {name}] in [list {{}} $folder]}} {{\n"
+        f"    setenv {name} $folder\n}}"
     )
 
 

@@ -26,6 +26,7 @@ from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.request import Context
 from rocmenv.provision.bundle_payload import pack_payload
 from rocmenv.provision.images import lock_for, saved_image
+from rocmenv.provision.kernel_folders import ExportedFolder, exported_folders
 from rocmenv.provision.keys import fetch_key
 from rocmenv.provision.oci import write_oci_archive
 from rocmenv.resources import collection_directory
@@ -41,7 +42,7 @@ FROM $BASE
 
 COPY recipe /usr/share/rocmenv/recipe
 RUN sh /usr/share/rocmenv/recipe/build.sh
-
+{kernel_folders}
 {variables}
 {labels}
 CMD ["/bin/bash"]
@@ -74,12 +75,14 @@ def export_bundle(environment: Environment, destination: Path, context: Context)
 
 def export_oci_archive(environment: Environment, destination: Path) -> None:
     lock_for(environment)
+    folders = exported_folders(environment)
+    links = {f"{each.path}/{name}": target for each in folders for name, target in each.links.items()}
     with _atomic_output(destination) as draft, tempfile.TemporaryFile(dir=draft.parent) as docker_archive:
         with saved_image(environment) as image:
             shutil.copyfileobj(image, docker_archive)
         docker_archive.seek(0)
         with draft.open("wb") as file:
-            write_oci_archive(file, docker_archive, environment.release, _variables(environment))
+            write_oci_archive(file, docker_archive, environment.release, _variables(environment, folders), links)
 
 
 def export_directory(environment: Environment, destination: Path, context: Context) -> None:
@@ -93,12 +96,16 @@ def export_directory(environment: Environment, destination: Path, context: Conte
     image = recipe.base_image(locked, release, context).image.partition("://")[2]
     packages = recipe.image_packages(locked, release, context)
     laid_over = packages.files | {path: fetch_key(key) for path, key in packages.keys.items()}
+    folders = exported_folders(environment)
+    scripts = {f"recipe/{each.folder.fault}.sh": each.shell_code for each in folders}
     files = {
+        **scripts,
         "Containerfile": CONTAINERFILE.format(
             environment=environment,
             targets=", ".join(environment.targets),
             base=f"{image}@{lock.base.digest}" if lock.base.source == "registry" else image,
-            variables=_instructions("ENV", _variables(environment)),
+            variables=_instructions("ENV", _variables(environment, folders)),
+            kernel_folders="".join(f"RUN sh -e /usr/share/rocmenv/{path}\n" for path in scripts),
             labels=_instructions("LABEL", recipe.labels(locked)),
         ),
         "rocmenv.lock": seal(lock),
@@ -112,8 +119,9 @@ def export_directory(environment: Environment, destination: Path, context: Conte
             (draft / name).write_text(text, encoding="utf-8")
 
 
-def _variables(environment: Environment) -> dict[str, str]:
-    return with_system_path(variables_of(msgspec.to_builtins(environment)))
+def _variables(environment: Environment, folders: list[ExportedFolder]) -> dict[str, str]:
+    own = with_system_path(variables_of(msgspec.to_builtins(environment)))
+    return own | {each.folder.variable: each.path for each in folders}
 
 
 def _instructions(word: str, values: dict[str, str]) -> str:

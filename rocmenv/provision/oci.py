@@ -5,6 +5,7 @@ import io
 import json
 import tarfile
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import IO, Any
 
 from rocmenv.formats.bundle import CHUNK
@@ -13,22 +14,44 @@ MEDIA = "application/vnd.oci.image"
 COMPRESSIONS = {b"\x1f\x8b": "+gzip", b"\x28\xb5": "+zstd"}
 
 
-def write_oci_archive(file: IO[bytes], docker_archive: IO[bytes], tag: str, variables: Mapping[str, str]) -> None:
-    """Writes the OCI archive. `variables` go into the image, since no rocmenv will be there to set them."""
+def write_oci_archive(
+    file: IO[bytes], docker_archive: IO[bytes], tag: str, variables: Mapping[str, str], links: Mapping[str, str]
+) -> None:
+    """Writes the image with `variables` set and with these symbolic links, since no rocmenv will be there for that."""
     with tarfile.open(fileobj=docker_archive) as source, tarfile.open(fileobj=file, mode="w") as target:
         listed = json.load(_member(source, "manifest.json"))[0]
         config = json.load(_member(source, listed["Config"]))
         config["config"]["Env"] = [f"{name}={value}" for name, value in variables.items()]
+        layers = [_add_blob(target, _member(source, layer), "layer.v1.tar") for layer in listed["Layers"]]
+        if links:
+            layers.append(_add_blob(target, _layer_of(links), "layer.v1.tar"))
+            config["rootfs"]["diff_ids"].append(layers[-1]["digest"])
+            if config.get("history"):
+                config["history"].append({"created_by": "rocmenv export"})
         manifest = {
             "schemaVersion": 2,
             "mediaType": f"{MEDIA}.manifest.v1+json",
             "config": _add_blob(target, _encoded(config), "config.v1+json"),
-            "layers": [_add_blob(target, _member(source, layer), "layer.v1.tar") for layer in listed["Layers"]],
+            "layers": layers,
         }
         entry = _add_blob(target, _encoded(manifest), "manifest.v1+json")
         entry["annotations"] = {"org.opencontainers.image.ref.name": tag}
         _add(target, "index.json", _encoded({"schemaVersion": 2, "manifests": [entry]}))
         _add(target, "oci-layout", _encoded({"imageLayoutVersion": "1.0.0"}))
+
+
+def _layer_of(links: Mapping[str, str]) -> IO[bytes]:
+    """A layer of symbolic links, given by path, with the directories that lead to them."""
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w") as layer:
+        parents = {str(parent) for path in links for parent in PurePosixPath(path).parents} - {"/"}
+        for path in sorted({*parents, *links}):
+            entry = tarfile.TarInfo(path.lstrip("/"))
+            entry.type = tarfile.SYMTYPE if path in links else tarfile.DIRTYPE
+            entry.linkname, entry.mode = links.get(path, ""), 0o755
+            layer.addfile(entry)
+    content.seek(0)
+    return content
 
 
 def _add_blob(target: tarfile.TarFile, content: IO[bytes], media: str) -> dict[str, Any]:

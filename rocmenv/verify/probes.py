@@ -100,11 +100,16 @@ def judge_run(probe: Probe, outcome: CommandResult) -> tuple[Status, str]:
     """
     if outcome.status:
         return "failed", f"the test of {probe.title} {outcome.describe_failure(outcome.error_lines)}"
-    reports = (re.fullmatch(r"compared (\d+) (\d+) ([1-9]\d*)", line) for line in outcome.lines)
-    compared = {int(found[1]): (int(found[2]), int(found[3])) for found in reports if found}
-    if missing := [str(size) for size in probe.sizes if size not in compared]:
-        return "failed", f"the test of {probe.title} ended before size {missing[0]} was compared"
-    wrong = [f"{bad} of {total} values at size {size}" for size, (bad, total) in compared.items() if bad]
+    reports = (re.fullmatch(r"compared (\d+) (\d+) ([1-9]\d*) ?(\w*)", line) for line in outcome.lines)
+    compared = {_case(int(found[1]), found[4]): (int(found[2]), int(found[3])) for found in reports if found}
+    wanted = [_case(size, part) for size in probe.sizes for part in probe.parts or ("",)]
+    if missing := [case for case in wanted if case not in compared]:
+        return "failed", f"the test of {probe.title} ended before {missing[0]} was compared"
+    wrong = [f"{bad} of {total} values at {case}" for case, (bad, total) in compared.items() if bad]
     if wrong:
         return "failed", f"wrong results from {probe.title}, although every call reported success: {', '.join(wrong)}"
     return "passed", f"{probe.title} gave the same {sum(total for _, total in compared.values())} values as the CPU"
+
+
+def _case(size: int, part: str) -> str:
+    return f"size {size} ({part})" if part else f"size {size}"

@@ -30,6 +30,7 @@ class Probe(Data, frozen=True, kw_only=True):
     library: str | None = None
     flags: tuple[str, ...] = ()
     sizes: tuple[int, ...]
+    parts: tuple[str, ...] = ()
 
 
 class Profile(Data, frozen=True, kw_only=True):

@@ -253,6 +253,10 @@ CASES = {
         lambda m: m.card("gfx1031").service(f'Environment="A=b" "{OVERRIDE}=\'10.3.0\'"'),
         "error gfx-override-wrong /etc/systemd/system/ollama.service:3",
     ),
+    "a ROCm 6 that somebody built for gfx803": (
+        lambda m: m.card("gfx803").rocm(targets=["gfx803"]),
+        "warning faulty-kernels /opt/rocm-6.4.1/lib/rocblas/library",
+    ),
     "an override for the processor's node": (
         lambda m: m.card("gfx1031").bashrc(f"[ -n x ] && export {OVERRIDE}_0=10.3.0; true"),
         f"warning gfx-override-wrong {BASHRC}",

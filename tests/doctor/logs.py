@@ -132,6 +132,10 @@ DECISIVE = [
     ("desktop-graphics-stack", "Cannot find target for triple amdgcn-- Unable to find target for this triple"),
 ]
 OPEN = [
+    (
+        "faulty-kernels",
+        "products failed: wrong results from rocBLAS products, although every call reported success: 9 of 64 values",
+    ),
     ("firmware-bad", FAULT),
     ("firmware-bad", "amdgpu: [gfxhub0] no-retry page fault (src_id:0 ring:24 vmid:8 pasid:32770)"),
     ("firmware-bad", "amdgpu: [gfxhub] page fault (src_id:0 ring:153 vmid:8 pasid:32771)"),

@@ -164,9 +164,7 @@ def test_picking_never_reaches_past_the_environment_or_the_grant(wanted, environ
 )
 def test_a_container_gets_only_its_cards_numbered_afresh(monkeypatch, own, minors, inside):
     monkeypatch.setattr("rocmenv.environments.container.command.wrap", lambda *arguments: arguments)
-    (_, _, variables, nodes, _, _), outside = launch.command_for(
-        record("c", "/opt/in", kind="container"), ["true"], own
-    )
+    (_, _, variables, nodes, *_), outside = launch.command_for(record("c", "/opt/in", kind="container"), ["true"], own)
     assert nodes == [f"/dev/dri/renderD{minor}" for minor in minors]
     assert (variables.get(VISIBLE), variables["PATH"]) == (inside, "/opt/in/bin")
     assert not {VISIBLE, "ROCM_PATH"} & outside.keys()

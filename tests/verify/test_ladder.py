@@ -125,7 +125,7 @@ def test_right_numbers_pass_every_rung(bench):
     bench.plug("gfx1030")
     assert bench.climb() == ["passed"] * 6
     assert (overall(bench.rungs), reached(bench.rungs)) == ("passed", "products")
-    assert "1048640 values" in bench.said("products")
+    assert "2097280 values" in bench.said("products")
 
 
 def test_with_no_card_the_last_rungs_are_not_run(bench):
@@ -137,11 +137,12 @@ def test_with_no_card_the_last_rungs_are_not_run(bench):
 @pytest.mark.parametrize(
     ("fault", "kernel", "said"),
     [
-        ("tiny", "passed", "reported success: 1 of 64 values at size 8"),
-        ("wide", "passed", "reported success: 1 of 1048576 values at size 1024"),
-        ("idle", "failed", "64 of 64 values at size 8, 1048576 of 1048576 values at size 1024"),
+        ("tiny", "passed", "reported success: 1 of 64 values at size 8 (sgemm)"),
+        ("wide", "passed", "reported success: 1 of 1048576 values at size 1024 (sgemm)"),
+        ("double", "passed", "reported success: 1 of 1048576 values at size 1024 (dgemm)"),
+        ("idle", "failed", "64 of 64 values at size 8 (dgemm), 1048576 of 1048576 values at size 1024 (sgemm)"),
         ("abort", "failed", "died of SIGABRT"),
-        ("silent", "failed", "ended before size 8 was compared"),
+        ("silent", "failed", "ended before size 8 (sgemm) was compared"),
     ],
 )
 def test_a_fault_fails_although_no_call_does(bench, fault, kernel, said):

@@ -9,7 +9,8 @@ from rocmenv.catalog.releases import Release
 from rocmenv.doctor.checks.hardware import RUNNING_KERNEL, fault_severity
 from rocmenv.doctor.checks.installations import Installation, installations
 from rocmenv.doctor.checks.variables import OVERRIDE, VISIBILITY, overridden_as
-from rocmenv.doctor.findings import Diagnosis, Evidence, Observation
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, setting_evidence
+from rocmenv.environments.kernel_folder import read_entries
 from rocmenv.planning.plan import Severity
 from rocmenv.planning.rules.cards import present_cards
 from rocmenv.planning.rules.suitability import release_notes
@@ -77,16 +78,30 @@ def _unserved(
 
 
 def _release_faults(each: Installation, target: Target, diagnosis: Diagnosis) -> Iterator[Observation]:
-    machine = diagnosis.machine
+    machine, folders = diagnosis.machine, read_entries()
     for note in release_notes(target, each.release.rocm, machine.boot.running, machine) if each.release else ():
         fault = next(fault for fault in target.faults if fault.id == note.id)
         evidence = Evidence(f"{each.label}: {note.message}", RUNNING_KERNEL)
-        if any(span.since is None for span in fault.kernel):
+        if fault.id in folders:
+            yield from _unhidden_kernels(each, target, folders[fault.id]["variable"], diagnosis)
+        elif fault.effect == "note" and not fault.kernel:
+            continue
+        elif any(span.since is None for span in fault.kernel):
             yield Observation("kernel-too-old", fault_severity(note), evidence)
         else:
             yield Observation(
                 "kernel-regression", fault_severity(note), evidence, f"rocmenv install --gpu {target.name}", ()
             )
+
+
+def _unhidden_kernels(each: Installation, target: Target, variable: str, diagnosis: Diagnosis) -> Iterator[Observation]:
+    """Reports where programs meet faulty kernels: outside rocmenv's environments, or under the user's own folder."""
+    if each.record and (theirs := diagnosis.settings(variable)):
+        evidence = setting_evidence(theirs[0], f"so {each.label} does not hide its faulty kernels for {target.name}")
+        yield Observation("faulty-kernels", "warning", evidence, f"unset {variable}")
+    elif not each.record and each.tree and each.tree.kernels:
+        text = f"{each.label} gives wrong products on {target.name}, unless its rocBLAS was built with a cure"
+        yield Observation("faulty-kernels", "warning", Evidence(text, each.place))
 
 
 def _blocking_cards(found: list[Installation], diagnosis: Diagnosis) -> Iterator[Observation]:

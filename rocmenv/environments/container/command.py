@@ -56,11 +56,12 @@ def wrap(
     render_nodes: Sequence[str],
     volumes: Sequence[str],
     environ: Mapping[str, str] = os.environ,
+    first: str = "",
 ) -> list[str]:
     """Returns the command line that runs `argv` in the record's container.
 
     `variables` are the environment's own. The caller's are passed by name alone, so the result must be run with
-    `environ`.
+    `environ`. `first` is shell code that runs inside before `argv` does.
     """
     details = record["details"]
     tree = _tree_to_enter(record)
@@ -69,7 +70,7 @@ def wrap(
     # Docker's daemon hands the devices over as root, whatever groups this login has yet.
     groups = {*os.getgroups(), *(os.stat(device).st_gid for device in devices)} - {os.getegid()}
     identity = [os.geteuid(), os.getegid(), " ".join(map(str, sorted(groups))), view.user_name(environ)]
-    entry = ["/bin/sh", "-c", ENTRY, "rocmenv", *map(str, identity), engine, " ".join(devices), *argv]
+    entry = ["/bin/sh", "-c", first + ENTRY, "rocmenv", *map(str, identity), engine, " ".join(devices), *argv]
     shared, directory = view.shares(record["prefix"], volumes, environ)
     if engine == "bwrap":
         own = view.fixed_variables(variables, environ)

@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from rocmenv.environments.kernel_folder import is_own_folder
 from rocmenv.machine.inspection.model import LOADER_PATH, Service, Setting, Tree
 from rocmenv.machine.model import Machine
 from rocmenv.machine.root import Root
@@ -26,8 +27,10 @@ HOME_FILES = (
 )
 MAX_HOMES = 200
 MAX_LINE = 4096
+KERNEL_FOLDER = "ROCBLAS_TENSILE_LIBPATH"
 _WATCHED = re.compile(
     r"HSA_OVERRIDE_GFX_VERSION(?:_\d{1,3})?|(?:ROCR|HIP)_VISIBLE_DEVICES|HIP_PLATFORM|(?:LD_LIBRARY_|ROCM_)?PATH"
+    f"|{KERNEL_FOLDER}"
 )
 _EXPORTS = ("export", "declare", "typeset")
 
@@ -93,6 +96,12 @@ def read_settings(
         Setting(name=name, value=value, path=PROCESS, scope="process")
         for name, value in sorted(variables.items())
         if _WATCHED.fullmatch(name)
+    ]
+    # Of a kernel folder it matters only that the user has named one, and its path is their own affair.
+    found = [
+        msgspec.structs.replace(each, value="...") if each.name == KERNEL_FOLDER else each
+        for each in found
+        if each.name != KERNEL_FOLDER or (each.value and not is_own_folder(each.value))
     ]
     narrowed = (_narrowed(root, each, trees) if each.name in SEARCH_PATHS else each for each in found)
     return tuple(each for each in narrowed if each.value or each.name not in SEARCH_PATHS or each.scope == "process")

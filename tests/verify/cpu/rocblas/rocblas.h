@@ -8,3 +8,6 @@ rocblas_status rocblas_sscal(rocblas_handle handle, int count, const float *fact
 rocblas_status rocblas_sgemm(rocblas_handle handle, int turn_left, int turn_right, int rows, int columns, int inner,
                              const float *alpha, const float *left, int left_step, const float *right, int right_step,
                              const float *beta, float *result, int result_step);
+rocblas_status rocblas_dgemm(rocblas_handle handle, int turn_left, int turn_right, int rows, int columns, int inner,
+                             const double *alpha, const double *left, int left_step, const double *right,
+                             int right_step, const double *beta, double *result, int result_step);
