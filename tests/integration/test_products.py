@@ -14,9 +14,9 @@ from tests.lab.simulated.cards import plug
 
 VARIABLE = "ROCBLAS_TENSILE_LIBPATH"
 PACKAGED = "echo /usr/lib/*/rocblas/*/library"
-RUN = "rocmenv run --"
+RUN = "rocmenv run --env external-usr --"
 BUILD = f"hipcc --offload-arch=gfx803 {SOURCE}/profiles/verify/products.hip -lrocblas -o /root/products"
-FORKY_GGML = FORKY_ROCM.derive("ggml", "libggml-dev", "libggml0-backend-hip", "lmod", "environment-modules")
+FORKY_GGML = FORKY_ROCM.derive("ggml", "libggml-dev", "libggml0-backend-hip")
 
 
 def wrong_products(host, launcher, *sizes):
@@ -66,12 +66,13 @@ def test_llama_cpps_fp32_product(lab):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("init", ["/usr/share/lmod/lmod/init/bash", "/usr/share/modules/init/bash"])
-def test_a_modulefile_hides_the_faulty_kernels_until_it_is_unloaded(lab, init):
-    host = lab(FORKY_GGML)
+@pytest.mark.parametrize(("package", "home"), [("lmod", "lmod/lmod"), ("environment-modules", "modules")])
+def test_a_modulefile_hides_the_faulty_kernels_until_it_is_unloaded(lab, package, home):
+    host = lab(FORKY_ROCM)
+    host.install(package)
     host.run("rocmenv install --gpu gfx803 --rocm forky --kind system --name old --no-host --yes")
     script = f"""
-        . {init}; module use /etc/rocmenv/modulefiles
+        . /usr/share/{home}/init/bash; module use /etc/rocmenv/modulefiles
         module load rocmenv/old; readlink ${VARIABLE}/*Type_SS_Contraction_l_Ailk_Bljk_Cijk_Dijk_gfx803.dat
         module unload rocmenv/old; echo "[${VARIABLE}]"
         export {VARIABLE}=/mine; module load rocmenv/old; echo "${VARIABLE}"
