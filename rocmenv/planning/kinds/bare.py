@@ -28,6 +28,8 @@ class BareKind(HostKind):
         return True
 
     def obstacle(self, release: Release, context: Context) -> str | None:
+        if context.request.extra_packages:
+            return "--package names apt packages, which it cannot hold"
         lacks_root = self.uses_host_apt and context.machine.probed.privilege == "none"
         return "it needs root, and you have no sudo" if lacks_root else None
 

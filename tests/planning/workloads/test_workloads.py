@@ -10,7 +10,7 @@ from rocmenv.planning.commands.offers import offers
 from rocmenv.planning.commands.uninstall import plan_uninstall
 from rocmenv.planning.commands.upgrade import plan_upgrade
 from rocmenv.planning.kinds.activation import plan_machine_default
-from rocmenv.planning.steps import BuildImage, InstallWheels, SetWorkloads
+from rocmenv.planning.steps import BuildImage, InstallPackages, InstallWheels, SetWorkloads
 from rocmenv.provision.sources import unreachable_sources
 from tests.machines import MachineFiles, shipped_catalog
 from tests.planning.plans import NO_AMD, USER, context, install, notes, refusal, steps_of
@@ -187,6 +187,11 @@ def test_without_root_a_build_that_needs_packages_goes_into_a_container(files):
         files.package(name)
     files.write("etc/subuid", "ada:100000:65536\n").write("etc/subgid", "ada:100000:65536\n")
     assert chosen(install(files, "gfx1100", workloads=("vulkan",), host=False))[1] == "container"
+
+
+def test_a_package_beside_a_workload_that_needs_no_rocm_is_installed_too(files):
+    plan = install(files, "gfx1100", kind="system", workloads=("vulkan",), extra_packages=("htop",), host=False)
+    assert any("htop" in step.package_set.names for step in steps_of(plan, InstallPackages))
 
 
 def test_every_check_has_its_script():
