@@ -74,7 +74,7 @@ def needed_libraries(host, program, *, user):
 
 
 def run_on_card(host, cards, program, *, user):
-    """The simulated card takes the program's kernels. It computes nothing, so only the loading is judged."""
+    """The program succeeds, and the simulated card has loaded and run kernels for its own target."""
     cards.activity()
     host.run(["rocmenv", "run", "--", program], user=user)
     activity = cards.activity()

@@ -1,1 +1,1 @@
-"""AMD cards made up of files and a preloaded library. The real runtime loads and dispatches code; none executes."""
+"""AMD cards made up of files, a preloaded driver and an interpreter that executes what the real runtime dispatches."""

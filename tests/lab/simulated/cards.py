@@ -4,16 +4,15 @@ import json
 import os
 import shutil
 import struct
-import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 
-from tests.lab.cache import cached
-from tests.lab.simulated import sysfs
+from tests.lab.simulated import libraries, sysfs
 
 HOME = "/run/simulated-gpu"
 # bubblewrap reads no containers.conf, so `rocmenv run` is given these.
 VOLUMES = ("--volume", HOME, "--volume", f"{HOME}/preload:/etc/ld.so.preload:ro")
+# The exit status of a program whose kernel has an instruction that the interpreter does not model.
+NOT_MODELLED = os.EX_SOFTWARE
 REPLACED = ("devices", "class", "bus", "module")
 
 
@@ -72,6 +71,8 @@ class Activity:
     # The target of each code object that HIP loaded, and of the card that each kernel was sent to.
     code_objects: list
     dispatches: list
+    # The symbol of each of those kernels, in the same order.
+    kernels: list
 
 
 class Cards:
@@ -81,20 +82,25 @@ class Cards:
 
     def activity(self):
         """What happened since the last call, on the host and in its Podman containers."""
-        events = [(name, int(value)) for name, value in map(str.split, self._trace.read_text().splitlines())]
+        events = [line.split(maxsplit=2) for line in self._trace.read_text().splitlines()]
         self._trace.write_text("")
         machines = {card.machine: card.target for card in CARDS.values()} | BORROWED_CODE
         cards = {slot.gpu_id: slot.card.target for slot in self.slots}
+        loaded = [int(value) for event, value, _ in events if event == "code-object"]
         return Activity(
-            code_objects=[machines.get(value, hex(value)) for name, value in events if name == "code-object"],
-            dispatches=[cards[value] for name, value in events if name == "dispatch"],
+            code_objects=[machines.get(machine, hex(machine)) for machine in loaded],
+            dispatches=[cards[int(value)] for event, value, _ in events if event == "dispatch"],
+            kernels=[name for event, _, name in events if event == "dispatch"],
         )
 
 
-def plug(host, *cards):
-    """Gives the host these cards (targets or Cards) in place of its own devices. Call it once."""
+def plug(host, *cards, computes=True):
+    """Gives the host these cards (targets or Cards) in place of its own devices. Call it once.
+
+    With `computes=False` they take every kernel, report success and execute nothing.
+    """
     slots = [Slot(CARDS.get(card, card), index) for index, card in enumerate(cards)]
-    _write_files(host.path(HOME), slots)
+    _write_files(host.path(HOME), slots, computes)
     nodes = " ".join(["/dev/kfd", *(f"/dev/dri/renderD{slot.render_minor}" for slot in slots)])
     host.run(
         f"""
@@ -112,21 +118,23 @@ def plug(host, *cards):
     return Cards(host, slots)
 
 
-def _write_files(home, slots):
+def _write_files(home, slots, computes):
     files, links = sysfs.describe(slots)
     entries = [
         (
+            slot.card.target.encode(),
             slot.gpu_id,
             slot.render_minor,
             slot.card.device_id,
             slot.card.revision,
             slot.card.family,
             slot.card.memory_gib,
+            computes,
         )
         for slot in slots
     ]
     files = {f"sys/{path}": content for path, content in files.items()}
-    files |= {"cards": b"".join(struct.pack("=6I", *entry) for entry in entries), "trace": ""}
+    files |= {"cards": b"".join(struct.pack("=16s7I", *entry) for entry in entries), "trace": ""}
     for path, content in {**files, "preload": f"{HOME}/driver.so\n"}.items():
         (home / path).parent.mkdir(parents=True, exist_ok=True)
         (home / path).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -134,16 +142,6 @@ def _write_files(home, slots):
         (home / "sys" / path).parent.mkdir(parents=True, exist_ok=True)
         (home / "sys" / path).symlink_to(os.path.relpath(target, os.path.dirname(path)))
     (home / "trace").chmod(0o666)
-    shutil.copy(_driver(), home / "driver.so")
-
-
-def _driver():
-    source = Path(__file__).with_name("driver.c")
-
-    def build(directory):
-        # The kernel's header asks for <drm/drm.h>, which Debian ships as libdrm/drm.h.
-        (directory / "drm").symlink_to("/usr/include/libdrm")
-        flags = ["-O2", "-Wall", "-Wextra", "-shared", "-fPIC", f"-I{directory}", f'-DHOME="{HOME}"']
-        subprocess.run(["gcc", *flags, "-o", directory / "driver.so", source], check=True)
-
-    return cached("simulated-driver", (source.read_text(), HOME), build) / "driver.so"
+    shutil.copy(libraries.driver(HOME), home)
+    if computes:
+        shutil.copy(libraries.interpreter(), home)

@@ -1,58 +1,26 @@
-/* Answers the ioctls of amdgpu and KFD in the process that makes them. It is loaded through /etc/ld.so.preload.
+/* Answers the ioctls of amdgpu and KFD in the process that makes them.
  *
- * The device nodes are copies of /dev/zero, so the kernel itself checks permissions and maps memory. A queue's
- * packets are marked as done and never executed. HOME is the directory that cards.py fills. */
-#define _GNU_SOURCE
-#include <dlfcn.h>
+ * The device nodes are copies of /dev/zero, so the kernel itself checks permissions and maps memory. */
 #include <drm/amdgpu_drm.h>
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/kfd_ioctl.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { MAX_CARDS = 16, MAX_QUEUES = 1024, EVENT_SLOTS = 4096 };
-enum { PACKET_INVALID = 1, PACKET_DISPATCH = 2 };
+#include "driver.h"
+
+enum { MAX_CARDS = 16 };
 #define GIB (1ULL << 30)
-
-/* One entry of the file HOME/cards. */
-struct card {
-    uint32_t gpu_id, render_minor, device_id, revision, family, memory_gib;
-};
-
-/* What all kinds of AQL packet have in common, and a dispatch's width. */
-struct packet {
-    _Atomic uint16_t header;
-    uint16_t setup, workgroup[4];
-    uint32_t grid[3];
-    uint8_t rest[32];
-    struct { int64_t kind; _Atomic int64_t value; } *completion;
-};
-_Static_assert(sizeof(struct packet) == 64, "an AQL packet has 64 bytes");
-
-struct queue {
-    struct packet *ring;
-    size_t length;
-    _Atomic uint64_t *read, *written;
-    uint32_t gpu_id;
-    atomic_bool stopping;
-    pthread_t worker;
-};
 
 static struct card cards[MAX_CARDS];
 static size_t card_count;
 static pthread_once_t cards_read = PTHREAD_ONCE_INIT;
-static struct queue queues[MAX_QUEUES];
-static atomic_uint last_queue, last_event, last_allocation;
 
 static void read_cards(void) {
     int file = open(HOME "/cards", O_RDONLY | O_CLOEXEC);
@@ -61,53 +29,11 @@ static void read_cards(void) {
     close(file);
 }
 
-static void trace(const char *event, unsigned value) {
-    int file = open(HOME "/trace", O_WRONLY | O_APPEND | O_CLOEXEC);
-    dprintf(file, "%s %u\n", event, value);
-    close(file);
-}
-
-static void *drain(void *argument) {
-    struct queue *queue = argument;
-    while (!queue->stopping) {
-        struct packet *packet = &queue->ring[*queue->read % queue->length];
-        uint8_t type = packet->header & 0xff;
-        if (*queue->read >= *queue->written || type == PACKET_INVALID) {
-            usleep(250);
-            continue;
-        }
-        if (type == PACKET_DISPATCH)
-            trace("dispatch", queue->gpu_id);
-        /* The slot may be filled again as soon as the read index moves. */
-        __auto_type completion = packet->completion;
-        packet->header = PACKET_INVALID;
-        ++*queue->read;
-        if (completion)
-            --completion->value;
-    }
+static const struct card *card_with_id(uint32_t gpu_id) {
+    for (size_t index = 0; index < card_count; index++)
+        if (cards[index].gpu_id == gpu_id)
+            return &cards[index];
     return NULL;
-}
-
-static int create_queue(struct kfd_ioctl_create_queue_args *call) {
-    if (call->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL)
-        return EINVAL;
-    unsigned id = ++last_queue;
-    if (id >= MAX_QUEUES)
-        return ENOMEM;
-    struct queue *queue = &queues[id];
-    queue->ring = (void *)call->ring_base_address;
-    queue->length = call->ring_size / sizeof(struct packet);
-    queue->read = (void *)call->read_pointer_address;
-    queue->written = (void *)call->write_pointer_address;
-    queue->gpu_id = call->gpu_id;
-    call->queue_id = id;
-    call->doorbell_offset = 0;
-    return pthread_create(&queue->worker, NULL, drain, queue);
-}
-
-static int destroy_queue(struct kfd_ioctl_destroy_queue_args *call) {
-    queues[call->queue_id].stopping = 1;
-    return pthread_join(queues[call->queue_id].worker, NULL);
 }
 
 static int list_apertures(struct kfd_ioctl_get_process_apertures_new_args *call) {
@@ -116,9 +42,9 @@ static int list_apertures(struct kfd_ioctl_get_process_apertures_new_args *call)
         aperture->gpu_id = cards[index].gpu_id;
         aperture->gpuvm_base = 0x10000;
         aperture->gpuvm_limit = (1ULL << 47) - 1;
-        aperture->lds_base = 1ULL << 48;
+        aperture->lds_base = SHARED_APERTURE;
         aperture->lds_limit = aperture->lds_base + 4 * GIB - 1;
-        aperture->scratch_base = 1ULL << 49;
+        aperture->scratch_base = PRIVATE_APERTURE;
         aperture->scratch_limit = aperture->scratch_base + 4 * GIB - 1;
     }
     call->num_of_nodes = card_count;
@@ -126,10 +52,8 @@ static int list_apertures(struct kfd_ioctl_get_process_apertures_new_args *call)
 }
 
 static int read_clocks(struct kfd_ioctl_get_clock_counters_args *call) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
     call->system_clock_freq = 1000000000;
-    call->system_clock_counter = now.tv_sec * call->system_clock_freq + now.tv_nsec;
+    call->system_clock_counter = nanoseconds();
     call->cpu_clock_counter = call->gpu_clock_counter = call->system_clock_counter;
     return 0;
 }
@@ -145,28 +69,30 @@ static int describe_tiles(struct kfd_ioctl_get_tile_config_args *call) {
 }
 
 static int report_free_memory(struct kfd_ioctl_get_available_memory_args *call) {
-    for (size_t index = 0; index < card_count; index++)
-        if (cards[index].gpu_id == call->gpu_id) {
-            call->available = cards[index].memory_gib * GIB;
-            return 0;
-        }
-    return EINVAL;
+    const struct card *card = card_with_id(call->gpu_id);
+    if (!card)
+        return EINVAL;
+    call->available = card->memory_gib * GIB;
+    return 0;
 }
 
 /* By number alone: some structures have grown between releases, and the size is part of the request. */
 static int answer_kfd(unsigned number, void *data) {
     union {
         struct kfd_ioctl_get_version_args version;
-        struct kfd_ioctl_create_event_args event;
-        struct kfd_ioctl_wait_events_args wait;
-        struct kfd_ioctl_alloc_memory_of_gpu_args allocation;
+        struct kfd_ioctl_create_queue_args queue;
         struct kfd_ioctl_map_memory_to_gpu_args mapping;
         struct kfd_ioctl_set_xnack_mode_args xnack;
     } *call = data;
 
     switch (number) {
-    case _IOC_NR(AMDKFD_IOC_CREATE_QUEUE): return create_queue(data);
+    case _IOC_NR(AMDKFD_IOC_CREATE_QUEUE): return create_queue(card_with_id(call->queue.gpu_id), data);
     case _IOC_NR(AMDKFD_IOC_DESTROY_QUEUE): return destroy_queue(data);
+    case _IOC_NR(AMDKFD_IOC_CREATE_EVENT): return create_event(data);
+    case _IOC_NR(AMDKFD_IOC_WAIT_EVENTS): return wait_for_events(data);
+    case _IOC_NR(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU): return allocate_memory(data);
+    case _IOC_NR(AMDKFD_IOC_MAP_MEMORY_TO_GPU): return map_memory(data);
+    case _IOC_NR(AMDKFD_IOC_FREE_MEMORY_OF_GPU): return free_memory(data);
     case _IOC_NR(AMDKFD_IOC_GET_PROCESS_APERTURES_NEW): return list_apertures(data);
     case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS): return read_clocks(data);
     case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG): return describe_tiles(data);
@@ -174,21 +100,6 @@ static int answer_kfd(unsigned number, void *data) {
     case _IOC_NR(AMDKFD_IOC_GET_VERSION):
         call->version = (struct kfd_ioctl_get_version_args){.major_version = 1, .minor_version = 14};
         return 0;
-    case _IOC_NR(AMDKFD_IOC_CREATE_EVENT):
-        call->event.event_id = ++last_event % EVENT_SLOTS;
-        call->event.event_slot_index = call->event.event_trigger_data = call->event.event_id;
-        call->event.event_page_offset = 0;
-        return 0;
-    case _IOC_NR(AMDKFD_IOC_WAIT_EVENTS):
-        /* There are no interrupts. After a time-out the runtime looks at the signal's value again. */
-        usleep(500);
-        call->wait.wait_result = KFD_IOC_WAIT_RESULT_TIMEOUT;
-        return 0;
-    case _IOC_NR(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU):
-        call->allocation.handle = ++last_allocation;
-        call->allocation.mmap_offset = 0;
-        return 0;
-    case _IOC_NR(AMDKFD_IOC_MAP_MEMORY_TO_GPU):
     case _IOC_NR(AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU):
         call->mapping.n_success = call->mapping.n_devices;
         return 0;
@@ -199,7 +110,6 @@ static int answer_kfd(unsigned number, void *data) {
         return 0;
     case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
     case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
-    case _IOC_NR(AMDKFD_IOC_FREE_MEMORY_OF_GPU):
     case _IOC_NR(AMDKFD_IOC_RESET_EVENT):
     case _IOC_NR(AMDKFD_IOC_SET_CU_MASK):
     case _IOC_NR(AMDKFD_IOC_SET_EVENT):
@@ -241,7 +151,8 @@ static int describe_card(const struct card *card, struct drm_amdgpu_info *call) 
         answer.device.gpu_counter_freq = 100000;
     }
     memset((void *)call->return_pointer, 0, call->return_size);
-    memcpy((void *)call->return_pointer, &answer, call->return_size < sizeof answer ? call->return_size : sizeof answer);
+    size_t size = call->return_size < sizeof answer ? call->return_size : sizeof answer;
+    memcpy((void *)call->return_pointer, &answer, size);
     return 0;
 }
 
@@ -274,7 +185,7 @@ static int answer_drm(const struct card *card, unsigned number, void *data) {
     }
 }
 
-int ioctl(int descriptor, unsigned long request, ...) {
+EXPORTED int ioctl(int descriptor, unsigned long request, ...) {
     va_list arguments;
     va_start(arguments, request);
     void *data = va_arg(arguments, void *);
@@ -282,7 +193,8 @@ int ioctl(int descriptor, unsigned long request, ...) {
 
     unsigned type = _IOC_TYPE(request), number = _IOC_NR(request);
     struct stat node;
-    if ((type != AMDKFD_IOCTL_BASE && type != DRM_IOCTL_BASE) || fstat(descriptor, &node) || node.st_rdev != makedev(1, 5))
+    bool for_a_gpu = type == AMDKFD_IOCTL_BASE || type == DRM_IOCTL_BASE;
+    if (!for_a_gpu || fstat(descriptor, &node) || node.st_rdev != makedev(1, 5))
         return syscall(SYS_ioctl, descriptor, request, data);
     pthread_once(&cards_read, read_cards);
     int error = type == DRM_IOCTL_BASE ? answer_drm(card_behind(descriptor), number, data) : answer_kfd(number, data);
@@ -291,17 +203,8 @@ int ioctl(int descriptor, unsigned long request, ...) {
     return error ? -1 : 0;
 }
 
-/* HIP hands every code object to this function of the runtime. */
-int hsa_code_object_reader_create_from_memory(const Elf64_Ehdr *object, size_t size, void *reader) {
-    /* RTLD_NEXT does not find a library that was loaded with dlopen. */
-    void *runtime = dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    int (*create)(const void *, size_t, void *) = dlsym(runtime, __func__);
-    trace("code-object", object->e_flags & 0xff);
-    return create(object, size, reader);
-}
-
 /* libdrm tells cards apart by this name, which it would derive from the device number that they all share. */
-char *drmGetPrimaryDeviceNameFromFd(int descriptor) {
+EXPORTED char *drmGetPrimaryDeviceNameFromFd(int descriptor) {
     const struct card *card = card_behind(descriptor);
     char *name;
     return card && asprintf(&name, "/dev/dri/card%td", card - cards) > 0 ? name : NULL;
