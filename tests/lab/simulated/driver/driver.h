@@ -37,3 +37,4 @@ uint64_t nanoseconds(void);
 /* trace.c */
 void trace_dispatch(const struct card *card, const char *kernel);
 const char *kernel_name(uint64_t descriptor);
+void *runtime_function(const char *name);

@@ -12,6 +12,8 @@
 
 enum { MAX_QUEUES = 1024, POLL_MICROSECONDS = 250, BARRIER_SIGNALS = 5 };
 enum { PACKET_INVALID = 1, PACKET_DISPATCH = 2, PACKET_BARRIER_AND = 3, PACKET_BARRIER_OR = 5 };
+/* From hsa_signal_condition_t. */
+enum { LESS_THAN = 2 };
 /* Offsets in the runtime's amd_queue_t. */
 enum { LENGTH_OFFSET = 24, READ_INDEX_OFFSET = 128, INACTIVE_SIGNAL_OFFSET = 192 };
 /* What a card's trap handler puts in the inactive signal. */
@@ -112,6 +114,19 @@ static void *drain(void *argument) {
         }
     }
     return NULL;
+}
+
+/* HIP spins in this function until a kernel ends. Here that would take a processor from the card. */
+EXPORTED int64_t hsa_signal_wait_scacquire(struct signal *signal, int condition, int64_t value, uint64_t timeout,
+                                           int manner) {
+    static int64_t (*_Atomic wait)(struct signal *, int, int64_t, uint64_t, int);
+    if (!wait)
+        wait = runtime_function(__func__);
+    if (condition != LESS_THAN)
+        return wait(signal, condition, value, timeout, manner);
+    for (uint64_t start = nanoseconds(); signal->value >= value && nanoseconds() - start < timeout;)
+        usleep(POLL_MICROSECONDS);
+    return signal->value;
 }
 
 int create_queue(const struct card *card, struct kfd_ioctl_create_queue_args *call) {

@@ -47,7 +47,7 @@ const char *kernel_name(uint64_t descriptor) {
     return "(unnamed)";
 }
 
-static void *runtime_function(const char *name) {
+void *runtime_function(const char *name) {
     /* RTLD_NEXT does not find a library that was loaded with dlopen. */
     return dlsym(dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD), name);
 }

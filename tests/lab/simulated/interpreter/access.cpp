@@ -1,79 +1,11 @@
-// Loads, stores and atomic operations. Each first finds the place that every lane addresses, then moves the data.
+// Loads, stores and atomic operations, in any kind of memory.
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 
-#include "wave.h"
+#include "places.h"
 
 namespace {
-
-// How an access uses an instruction's `sources` and `settings`.
-enum { ADDRESS, DATA, BASE, EXTRA };
-enum { OFFSET, SPACE, SECOND_OFFSET };
-enum Space { Shared, Private, Global, Flat, Buffer };
-
-// Shared memory and buffers have bounds, beyond which a load gives 0 and a store does nothing.
-struct Places {
-    u8 *start[MAX_LANES];
-    // How many of the lane's bytes are within bounds. None are for an inactive lane.
-    u32 bytes[MAX_LANES];
-
-    void set(int lane, u8 *place, u32 count) {
-        start[lane] = place;
-        bytes[lane] = count;
-    }
-};
-
-u32 within(u64 offset, u32 bytes, u64 limit) {
-    return offset + bytes <= limit ? bytes : offset < limit ? (limit - offset) / 4 * 4 : 0;
-}
-
-u8 *private_place(const Wave &wave, int lane, u32 offset, u32 bytes) {
-    if (u64(offset) + bytes > wave.scratch_per_lane)
-        throw Fault{MEMORY_FAULT, PRIVATE_APERTURE + offset};
-    return wave.scratch + size_t(lane) * wave.scratch_per_lane + offset;
-}
-
-u64 lane_value(const Wave &wave, const Operand &operand, int lane) {
-    if (operand.kind != Operand::Vector)
-        return 0;
-    const u64 high = operand.words > 1 ? wave.vectors[operand.index + 1][lane] : 0;
-    return high << 32 | wave.vectors[operand.index][lane];
-}
-
-void locate_in_buffer(Wave &wave, const Instruction &instruction, i64 offset, u32 bytes, Places &places) {
-    const u32 *buffer = &wave.scalars[instruction.sources[BASE].index];
-    const u64 base = buffer[0] | u64(buffer[1] & 0xffff) << 32;
-    const u32 stride = buffer[1] >> 16 & 0x3fff, size = buffer[2], common = wave.read(instruction.sources[EXTRA]);
-    if (stride)
-        throw NotModelled{"a buffer with a stride"};
-    each_active_lane(wave, [&](int lane) {
-        const u64 own = lane_value(wave, instruction.sources[ADDRESS], lane) + offset;
-        // In private memory the scalar offset counts the bytes of all lanes together.
-        if (buffer[3] & BUFFER_PER_LANE)
-            places.set(lane, private_place(wave, lane, own + common / wave.width, bytes), bytes);
-        else if (u32 count = within(own + common, bytes, size))
-            places.set(lane, wave.memory->at(base + own + common, count), count);
-    });
-}
-
-void locate(Wave &wave, const Instruction &instruction, i64 offset, u32 bytes, Places &places) {
-    const Space space = Space(instruction.settings[SPACE]);
-    memset(places.bytes, 0, sizeof places.bytes);
-    if (space == Buffer)
-        return locate_in_buffer(wave, instruction, offset, bytes, places);
-    const u64 base = wave.read(instruction.sources[BASE]) + offset;
-    each_active_lane(wave, [&](int lane) {
-        const u64 address = base + lane_value(wave, instruction.sources[ADDRESS], lane);
-        const u64 aperture = space == Flat ? address >> 32 << 32 : 0;
-        if (space == Shared || aperture == SHARED_APERTURE)
-            places.set(lane, wave.shared.data() + u32(address), within(u32(address), bytes, wave.shared.size()));
-        else if (space == Private || aperture == PRIVATE_APERTURE)
-            places.set(lane, private_place(wave, lane, address, bytes), bytes);
-        else
-            places.set(lane, wave.memory->at(address, bytes), bytes);
-    });
-}
 
 // Matrix products spend their time on shared memory, with all lanes active and within bounds.
 bool is_simple_shared(const Wave &wave, const Instruction &instruction, i64 end) {
@@ -81,8 +13,7 @@ bool is_simple_shared(const Wave &wave, const Instruction &instruction, i64 end)
         return false;
     const Register &addresses = wave.vectors[instruction.sources[ADDRESS].index];
     u32 highest = 0;
-    for (int lane = 0; lane < wave.width; lane++)
-        highest = std::max(highest, addresses[lane]);
+    each_lane(wave.width, [&](int lane) { highest = addresses[lane] > highest ? addresses[lane] : highest; });
     return u64(highest + end) <= wave.shared.size();
 }
 
@@ -94,8 +25,11 @@ template <int words> void fetch(Wave &wave, const Instruction &instruction, i64 
         const Register &addresses = wave.vectors[instruction.sources[ADDRESS].index];
         const u8 *base = wave.shared.data() + offset;
 #pragma GCC unroll 8
-        for (int lane = 0, width = wave.width; lane < width; lane++)
+        for (int lane = 0, width = wave.width; lane < width; lane++) {
             memcpy(rows[lane], base + addresses[lane], 4 * words);
+            // Keeps the compiler from using a gather, which many processors run slower than single loads.
+            asm volatile("");
+        }
         return;
     }
     Places places;
@@ -152,11 +86,16 @@ template <class T> void load_part(Wave &wave, const Instruction &instruction) {
 template <u32 bytes> void put(Wave &wave, const Instruction &instruction, i64 offset, const Operand &data) {
     Places places;
     locate(wave, instruction, offset, bytes, places);
-    for (int lane = 0; lane < wave.width; lane++)
-        for (u32 done = 0; done < places.bytes[lane]; done += 4) {
-            const u32 word = wave.vectors[data.index + done / 4][lane] >> data.first_bit;
-            memcpy(places.start[lane] + done, &word, std::min(bytes, 4u));
-        }
+    const Register *words = &wave.vectors[data.index];
+    const int shift = data.first_bit;
+    for (int lane = 0, width = wave.width; lane < width; lane++) {
+        u8 *const start = places.start[lane];
+        const u32 count = places.bytes[lane];
+#pragma GCC unroll 4
+        for (u32 done = 0; done < bytes; done += 4)
+            if (const u32 word = words[done / 4][lane] >> shift; done < count)
+                memcpy(start + done, &word, std::min(bytes, 4u));
+    }
 }
 
 template <u32 bytes> void store(Wave &wave, const Instruction &instruction) {
@@ -166,6 +105,13 @@ template <u32 bytes> void store(Wave &wave, const Instruction &instruction) {
 template <u32 bytes> void store_two(Wave &wave, const Instruction &instruction) {
     put<bytes>(wave, instruction, instruction.settings[OFFSET], instruction.sources[DATA]);
     put<bytes>(wave, instruction, instruction.settings[SECOND_OFFSET], instruction.sources[EXTRA]);
+}
+
+u64 lane_value(const Wave &wave, const Operand &operand, int lane) {
+    if (operand.kind != Operand::Vector)
+        return 0;
+    const u64 high = operand.words > 1 ? wave.vectors[operand.index + 1][lane] : 0;
+    return high << 32 | wave.vectors[operand.index][lane];
 }
 
 // `Change` gives the new value from the old one, the lane's data and, for an exchange, what it expects to find.

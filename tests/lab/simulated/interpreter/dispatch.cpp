@@ -69,8 +69,10 @@ class Dispatch {
     void run_workgroup(Triple group) {
         // The grid may end within its last workgroup.
         Triple size;
-        for (int axis = 0; axis < 3; axis++)
-            size[axis] = std::min<u32>(packet.workgroup[axis], packet.grid[axis] - group[axis] * packet.workgroup[axis]);
+        for (int axis = 0; axis < 3; axis++) {
+            const u32 whole = packet.workgroup[axis];
+            size[axis] = std::min(whole, packet.grid[axis] - group[axis] * whole);
+        }
         const std::span used(waves.data(), divide_up(size[0] * size[1] * size[2], width));
         for (u32 index = 0; index < used.size(); index++) {
             reset(used[index], index);
@@ -177,7 +179,8 @@ class Dispatch {
     // M0 holds the index in its low byte, and from bit 12 which of three sources and the result it applies to.
     [[gnu::noinline]] static void run_indexed(Wave &wave, const Instruction &original) {
         Instruction instruction = original;
-        Operand *operands[] = {instruction.sources, instruction.sources + 1, instruction.sources + 2, &instruction.result};
+        Operand *const sources = instruction.sources;
+        Operand *const operands[] = {&sources[0], &sources[1], &sources[2], &instruction.result};
         for (int place = 0; place < 4; place++)
             if (operands[place]->kind == Operand::Vector && wave.scalars[M0] >> (12 + place) & 1)
                 operands[place]->index = (operands[place]->index + wave.scalars[M0]) % SPARE;

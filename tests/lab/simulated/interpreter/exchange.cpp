@@ -35,7 +35,9 @@ void pull(Wave &wave, const Instruction &instruction) {
 void push(Wave &wave, const Instruction &instruction) {
     const Source<u32> addresses(wave, instruction.sources[0]), source(wave, instruction.sources[1]);
     Register values{};
-    each_active_lane(wave, [&](int lane) { values[addressed_lane(instruction, addresses[lane], lane)] = source[lane]; });
+    each_active_lane(wave, [&](int lane) {
+        values[addressed_lane(instruction, addresses[lane], lane)] = source[lane];
+    });
     wave.write_lanes(instruction.result, Type::Bits32, &values);
 }
 
@@ -152,7 +154,8 @@ Instruction with_permuted_source(Instruction inner, Statement &statement) {
     u64 enabled = 0;
     for (int lane = 0; lane < MAX_LANES; lane++)
         enabled |= u64(rows >> lane / ROW & banks >> lane % ROW / 4 & 1) << lane;
-    const i64 flags = (statement.take("bound_ctrl") ? ZERO_IF_MISSING : 0) | (statement.take("fi") ? FETCH_INACTIVE : 0);
+    i64 flags = statement.take("bound_ctrl") ? ZERO_IF_MISSING : 0;
+    flags |= statement.take("fi") ? FETCH_INACTIVE : 0;
 
     Instruction instruction;
     instruction.run = run_permuted;

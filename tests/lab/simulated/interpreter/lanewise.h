@@ -68,8 +68,7 @@ template <> class Result<bool> {
 
     [[gnu::noinline]] void commit(Wave &wave) {
         u64 mask = 0;
-        for (int lane = 0; lane < wave.width; lane++)
-            mask |= u64(flags[lane]) << lane;
+        each_lane(wave.width, [&](int lane) { mask |= u64(flags[lane]) << lane; });
         mask &= wave.active();
         wave.write(operand, mask);
         wave.write(copy, mask);
@@ -82,7 +81,8 @@ template <> class Result<bool> {
 
 template <class T> class Result<Flagged<T>> {
   public:
-    Result(Wave &wave, const Operand &operand, const Operand &carry) : values(wave, operand), flags(wave, carry, carry) {}
+    Result(Wave &wave, const Operand &operand, const Operand &carry)
+        : values(wave, operand), flags(wave, carry, carry) {}
 
     void set(int lane, Flagged<T> result) {
         values.set(lane, result.value);

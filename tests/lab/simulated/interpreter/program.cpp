@@ -59,7 +59,8 @@ class Disassembler {
 
 Instruction bind(std::string_view text, int generation) {
     if (size_t middle = text.find(" :: "); middle != text.npos) {
-        Statement first = parse(text.substr(0, middle), generation), second = parse(text.substr(middle + 4), generation);
+        Statement first = parse(text.substr(0, middle), generation);
+        Statement second = parse(text.substr(middle + 4), generation);
         return bind_pair(first, second);
     }
     const Statement statement = parse(text, generation);

@@ -251,7 +251,8 @@ Instruction bind_aperture_query(Statement &statement) {
     Instruction instruction;
     instruction.run = sized<u32>("s_mov_b");
     instruction.result = statement.operands.at(0);
-    instruction.sources[0] = {.kind = Operand::Integer, .constant = (shared ? SHARED_APERTURE : PRIVATE_APERTURE) >> 48};
+    const u64 aperture = shared ? SHARED_APERTURE : PRIVATE_APERTURE;
+    instruction.sources[0] = {.kind = Operand::Integer, .constant = aperture >> 48};
     return instruction;
 }
 

@@ -157,9 +157,10 @@ Instruction bind_mixed(Statement &statement) {
     Operand result = statement.operands[0];
     result.clamp = statement.take("clamp").has_value();
     const bool narrowed = statement.has("_f16");
-    steps.push_back(step(statement.name.substr(0, 5) + "_f32", narrowed ? Operand::vector(SPARE) : result, sources));
+    const Operand wide = narrowed ? Operand::vector(SPARE) : result;
+    steps.push_back(step(statement.starts("v_fma") ? "v_fma_f32" : "v_mad_f32", wide, sources));
     if (narrowed)
-        steps.push_back(step("v_cvt_f16_f32", half_of(result, statement.has("hi")), std::array{Operand::vector(SPARE)}));
+        steps.push_back(step("v_cvt_f16_f32", half_of(result, statement.has("mixhi")), std::array{wide}));
     return in_turn(steps);
 }
 
@@ -199,7 +200,7 @@ Instruction bind_pair(Statement &first, Statement &second) {
         statement->name.erase(1, strlen("_dual"));
     Instruction one = bind_vector(first), other = bind_vector(second);
     const Operand result = one.result;
-    auto is_result = [&](const Operand &source) { return source.kind == Operand::Vector && source.index == result.index; };
+    auto is_result = [&](const Operand &each) { return each.kind == Operand::Vector && each.index == result.index; };
     if (std::ranges::none_of(other.sources, is_result))
         return in_turn({one, other});
     // Both read their sources before either writes.

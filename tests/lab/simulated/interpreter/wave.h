@@ -97,7 +97,7 @@ template <class Body> [[gnu::always_inline]] inline void each_lane(int width, Bo
     int first = 0;
     do {
 #pragma GCC ivdep
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (int lane = 0; lane < 32; lane++)
             body(first + lane);
     } while ((first += 32) < width);
