@@ -1,10 +1,15 @@
 """A layer with the real runtime of each of Debian's ROCm releases, for showing it simulated cards."""
 
 import json
+import shutil
 
 from rocmenv.catalog.load import load_catalog
 from rocmenv.planning.apt.packages import names_for
+from tests.checkouts import CHECKOUT
 from tests.lab import outside
+from tests.lab.cache import cached
+from tests.lab.host import Host
+from tests.lab.journey import PROGRAMS
 from tests.lab.layers import DEBIAN_12, DEBIAN_13_ROCM, Debian
 
 
@@ -14,6 +19,21 @@ def verdict(host, *arguments, **how):
     answer = json.loads(done.stdout)
     assert "error" not in answer, done.stderr
     return answer | {"exit": done.returncode}
+
+
+def computing_program(release, name, *targets, options=("-O2",)):
+    """A program of programs/computing as this release's hipcc builds it. The path is on this machine, in the cache."""
+    layer = RUNTIMES[release]
+    argv = ["hipcc", "-std=c++17", "-ffp-contract=off", *(f"--offload-arch={target}" for target in targets)]
+    argv += [f"{PROGRAMS}/computing/{name}.hip", *options, "-o", f"/root/{name}"]
+
+    def build(directory):
+        with Host(layer, rocmenv=False) as host:
+            host.run(argv)
+            shutil.copy(host.path(f"/root/{name}"), directory)
+
+    sources = [path.read_text() for path in sorted(CHECKOUT.glob("tests/lab/programs/computing/*"))]
+    return cached(f"{release}-program-{name}", (layer.directories(), argv, sources), build) / name
 
 
 def _packages(release, usecase):
