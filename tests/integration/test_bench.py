@@ -53,7 +53,7 @@ def test_with_no_gpu_the_processor_is_not_measured_in_its_place(host):
 @pytest.mark.exhaustive
 def test_a_wrong_product_gets_no_figure_and_untuned_kernels_are_named(lab):
     host = lab(DEBIAN_13_ROCM)
-    plug(host, "gfx1010")
+    plug(host, "gfx1010", computes=False)
     host.run("rocmenv install --gpu gfx1010 --channel distro --kind system --no-host --yes")
     status, [row] = bench(host, "--env", "gfx1010")
     assert (status, row["test"], row["status"], row["mean"]) == (1, "SGEMM", "wrong", None), row

@@ -1,10 +1,10 @@
-"""`verify` with Debian's real ROCm and a simulated card. That card computes nothing, so no result may ever pass."""
+"""`verify` with Debian's real ROCm and a simulated card."""
 
 import pytest
 
 from tests.lab import images
 from tests.lab.journey import PROGRAMS
-from tests.lab.layers import DEBIAN_13_ROCM
+from tests.lab.layers import DEBIAN_13_PODMAN, DEBIAN_13_ROCM
 from tests.lab.runtimes import FORKY_ROCM, ROCM_7, ROCM_7_RUNTIME, verdict
 from tests.lab.shell import USER
 from tests.lab.simulated.cards import plug
@@ -29,6 +29,11 @@ def statuses(answer, target):
 def said(answer, name, target=None):
     (rung,) = (rung for rung in answer["rungs"] if rung["id"] == name and target in (None, rung["target"]))
     return "\n".join([rung["message"], *rung["evidence"]])
+
+
+def assert_works(answer, target):
+    assert statuses(answer, target) == ["passed"] * 6, answer
+    assert answer["exit"] == 0
 
 
 def assert_works_but_for_the_numbers(answer, target):
@@ -56,17 +61,42 @@ def test_gfx1030_on_trixie_with_no_card_outside_render_and_in_it(lab):
     assert said(answer, "runtime") == "you may not open /dev/kfd or /dev/dri/renderD128"
 
     host.run(["usermod", "--append", "--groups", "render", USER])
-    assert_works_but_for_the_numbers(verdict(host, user=USER), "gfx1030")
+    assert_works(verdict(host, user=USER), "gfx1030")
     activity = cards.activity()
     assert set(activity.code_objects) == set(activity.dispatches) == {"gfx1030"}
     assert not host.run("ls /tmp /var/tmp | grep rocmenv-verify", check=False).stdout
+
+
+def test_a_card_that_takes_work_and_does_nothing_fails(lab):
+    host = as_found(lab(DEBIAN_13_ROCM))
+    cards = plug(host, "gfx803", computes=False)
+    assert_works_but_for_the_numbers(verdict(host, EXTERNAL), "gfx803")
+    assert set(cards.activity().dispatches) == {"gfx803"}
+
+
+@pytest.mark.exhaustive
+def test_gfx803_on_trixie_passes_every_rung(lab):
+    host = as_found(lab(DEBIAN_13_ROCM))
+    plug(host, "gfx803")
+    assert_works(verdict(host, EXTERNAL), "gfx803")
+
+
+@pytest.mark.exhaustive
+def test_gfx803_in_a_forky_container_multiplies_wrongly(lab):
+    host = lab(DEBIAN_13_PODMAN)
+    plug(host, "gfx803")
+    host.run("rocmenv install --rocm forky --container --yes", check=False)
+    answer = verdict(host)
+    assert statuses(answer, "gfx803") == ["passed"] * 5 + ["failed"], answer
+    assert "of 1048576 values at size 1024" in said(answer, "products")
+    assert "at size 8," not in said(answer, "products")
 
 
 def test_gfx1103_on_trixie_succeeds_while_doing_nothing(lab):
     host = as_found(lab(DEBIAN_13_ROCM))
     plug(host, "gfx1103")
     answer = verdict(host, EXTERNAL)
-    assert statuses(answer, "gfx1103") == ["passed", "failed", "passed", "passed", "failed", "failed"], answer
+    assert statuses(answer, "gfx1103") == ["passed", "failed", "passed", "passed", "passed", "failed"], answer
     assert said(answer, "code").startswith("no code for gfx1103 in librocblas")
     assert "although every call reported success" in said(answer, "products")
     assert (answer["exit"], answer["reached"]) == (1, "libraries")
@@ -76,15 +106,14 @@ def test_gfx1031_on_forky_needs_the_override_that_install_sets(lab):
     host = lab(FORKY_ROCM)
     cards = plug(host, "gfx1031")
     answer = verdict(host, EXTERNAL)
-    assert statuses(answer, "gfx1031") == ["passed", "failed", "passed", "passed", "failed", "failed"], answer
+    assert statuses(answer, "gfx1031") == ["passed", "failed", "passed", "passed", "passed", "failed"], answer
     assert "TensileLibrary" in said(answer, "products")
     assert "gfx1030" not in cards.activity().code_objects
 
     done = images.install(host, "--channel", "distro", "--kind", "system", user="root")
-    assert "Proved for gfx1031: libraries, code, compiler, runtime." in done.stderr
-    assert "warning: gfx1031 failed verification at kernel, products: wrong results" in done.stderr
+    assert "Proved for gfx1031: libraries, code, compiler, runtime, kernel, products." in done.stderr
     answer = verdict(host)
-    assert_works_but_for_the_numbers(answer, "gfx1031")
+    assert_works(answer, "gfx1031")
     assert said(answer, "runtime") == "rocminfo lists it as gfx1030"
     assert set(cards.activity().code_objects) == {"gfx1030"}
 
@@ -101,7 +130,7 @@ def test_an_uncovered_integrated_gpu_breaks_the_card_beside_it_until_it_is_hidde
     host.run(["python3", "-c", LATE_ROCBLAS], env=hidden)
     cards.activity()
     answer = verdict(host, EXTERNAL, env=hidden)
-    assert_works_but_for_the_numbers(answer, "gfx1030")
+    assert_works(answer, "gfx1030")
     assert statuses(answer, "gfx90c") == ["passed"] + ["not-run"] * 3
     assert set(cards.activity().dispatches) == {"gfx1030"}
 
@@ -149,7 +178,7 @@ def test_a_file_is_judged_as_the_real_compiler_wrote_it(lab):
 def test_rocm_7_with_its_compressed_libraries(lab):
     host = lab(ROCM_7)
     plug(host, "gfx1201")
-    assert_works_but_for_the_numbers(verdict(host, EXTERNAL), "gfx1201")
+    assert_works(verdict(host, EXTERNAL), "gfx1201")
 
 
 @pytest.mark.exhaustive
@@ -158,4 +187,4 @@ def test_every_rung_in_a_container(lab):
     images.install(host, "--gpu=gfx803", "--usecase=hip", "--package=librocblas-dev", "--name=blas")
     plug(host, "gfx803")
     host.run(["setfacl", "-m", f"u:{USER}:rw", "/dev/kfd", "/dev/dri/renderD128"])
-    assert_works_but_for_the_numbers(verdict(host, "blas", user=USER), "gfx803")
+    assert_works(verdict(host, "blas", user=USER), "gfx803")
