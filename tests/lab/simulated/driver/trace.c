@@ -61,7 +61,10 @@ EXPORTED int hsa_code_object_reader_create_from_memory(const Elf64_Ehdr *object,
 
 /* No kernel can be dispatched before its address has been asked of this one. */
 EXPORTED int hsa_executable_symbol_get_info(uint64_t symbol, int attribute, void *value) {
-    int (*ask)(uint64_t, int, void *) = runtime_function(__func__);
+    /* Looked up once: loading rocBLAS asks about symbols very many times. */
+    static int (*_Atomic ask)(uint64_t, int, void *);
+    if (!ask)
+        ask = runtime_function(__func__);
     int status = ask(symbol, attribute, value);
     uint32_t length;
     if (status || attribute != SYMBOL_KERNEL_OBJECT || ask(symbol, SYMBOL_NAME_LENGTH, &length))
