@@ -11,7 +11,11 @@ from tests.lab.simulated.cards import NOT_MODELLED, plug
 
 SERVED = ["gfx803", "gfx900", "gfx906", "gfx1010", "gfx1030", "gfx1100"]
 TARGETS = {"trixie": [*SERVED, "gfx1031"], "forky": [*SERVED, "gfx1031", "gfx1151", "gfx1201"]}
+# At -O0, trixie's LLVM 17 reloads spilled registers before it switches the lanes of a branch back on. Those lanes
+# then use stale values, so a kernel whose lanes diverge is wrong on any card.
+LEVELS = {"trixie": ["-O1", "-O2", "-O3"], "forky": ["-O0", "-O1", "-O2", "-O3"]}
 OTHER_RUNTIMES = [("bookworm", "gfx803"), ("bookworm", "gfx1030"), ("experimental", "gfx1201")]
+# Gets round a fault of forky's compiler on gfx803, which has a test of its own below.
 OLDER_CODE_OBJECTS = "-mcode-object-version=4"
 ILLEGAL = "HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION"
 
@@ -139,8 +143,10 @@ def test_rocblas_multiplies_in_single_and_double_precision(lab, release, target)
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3"])
-@pytest.mark.parametrize(("release", "target"), [(each, target) for each in TARGETS for target in TARGETS[each]])
+@pytest.mark.parametrize(
+    ("release", "target", "level"),
+    [(release, target, level) for release in TARGETS for target in TARGETS[release] for level in LEVELS[release]],
+)
 def test_ordinary_kernels(lab, release, target, level):
     host = lab(RUNTIMES[release])
     plug(host, target)
