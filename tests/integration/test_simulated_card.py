@@ -132,6 +132,8 @@ def test_of_forkys_kernels_for_gfx803_those_that_remap_workgroups_are_wrong(lab)
         pytest.param(release, target, marks=[] if (release, target) == ("forky", "gfx1030") else pytest.mark.exhaustive)
         for release in TARGETS
         for target in SERVED
+        # Its wrong kernels are the subject of the test above.
+        if (release, target) != ("forky", "gfx803")
     ],
 )
 def test_rocblas_multiplies_in_single_and_double_precision(lab, release, target):

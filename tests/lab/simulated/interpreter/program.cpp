@@ -57,6 +57,20 @@ class Disassembler {
     std::map<std::pair<std::string, int>, void *> contexts;
 };
 
+// On gfx8 and gfx9 the long form of v_cmpx writes its mask to any pair of registers as well as to EXEC, and rocBLAS
+// relies on that. LLVM 21 accepts only EXEC there, so it is shown that, and the pair is put back in the text.
+size_t disassemble_cmpx(Disassembler &disassembler, const std::string &target, const u8 *bytes, std::string &text) {
+    u8 changed[8];
+    memcpy(changed, bytes, sizeof changed);
+    changed[0] = EXEC;
+    const size_t size = disassembler.disassemble(target, 64, changed, sizeof changed, text);
+    const size_t mask = text.find(" exec,");
+    if (!size || !text.starts_with("v_cmpx") || mask == text.npos || bytes[0] > VCC)
+        return 0;
+    text.replace(mask, strlen(" exec"), " s[" + std::to_string(bytes[0]) + ":" + std::to_string(bytes[0] + 1) + "]");
+    return size;
+}
+
 Instruction bind(std::string_view text, int generation) {
     if (size_t middle = text.find(" :: "); middle != text.npos) {
         Statement first = parse(text.substr(0, middle), generation);
@@ -104,6 +118,8 @@ Instruction Program::decode(u64 address, Memory &memory) const {
     u8 *bytes = memory.at(address, 4);
     std::string text;
     size_t size = disassembler.disassemble(target, wave_width, bytes, memory.bytes_from(address), text);
+    if (!size && generation_of(target) < 10 && memory.bytes_from(address) >= 8)
+        size = disassemble_cmpx(disassembler, target, bytes, text);
     if (!size)
         throw Fault{ILLEGAL_INSTRUCTION, address};
     Instruction instruction;
