@@ -1,10 +1,11 @@
-"""The profiles against Debian's real runtimes: what they promise must run on a simulated card, and nothing else.
+"""The profiles against Debian's real runtimes: what they promise must compute on a simulated card, and nothing else.
 
-The programs here are not `verify`'s, and the judge is the simulated driver's trace.
+The programs here are not `verify`'s. They compare with the CPU, and the simulated driver's trace tells whose code ran.
 """
 
 import contextlib
 import functools
+import re
 
 import msgspec
 import pytest
@@ -13,12 +14,14 @@ from rocmenv.errors import RefusedError
 from tests.lab.host import Host
 from tests.lab.journey import PROGRAMS
 from tests.lab.runtimes import RUNTIMES
-from tests.lab.simulated.cards import CARDS, plug
+from tests.lab.simulated.cards import CARDS, NOT_MODELLED, plug
 from tests.machines import MachineFiles, shipped_catalog
 from tests.planning.plans import install
 
 # One row of each kind: own code, the runtime's fallback, an override, and a refusal.
 USUAL = {("trixie", "gfx803"), ("trixie", "gfx90c"), ("forky", "gfx1035"), ("forky", "gfx1201")}
+# Where rocBLAS by itself would take a faulty kernel, the size at which it first does.
+SIZES = {("forky", "gfx803"): ["8", "640"]}
 ROWS = [
     pytest.param(release, target, marks=[] if (release, target) in USUAL else [pytest.mark.exhaustive])
     for release in RUNTIMES
@@ -35,9 +38,9 @@ def built(tmp_path_factory):
         @functools.cache
         def built(release, program, target):
             name, host = f"{program}-{release}-{target}", builder(release)
-            libraries = ["-lrocblas"] if program == "product" else []
-            argv = ["hipcc", f"--offload-arch={target}", f"{PROGRAMS}/{program}.hip", *libraries, "-o", f"/root/{name}"]
-            done = host.run(argv, check=False)
+            libraries = ["-lrocblas"] if program == "products" else []
+            argv = ["hipcc", "-std=c++17", "-O2", f"--offload-arch={target}", f"{PROGRAMS}/computing/{program}.hip"]
+            done = host.run([*argv, *libraries, "-o", f"/root/{name}"], check=False)
             if done.returncode:
                 assert "invalid target ID" in done.stderr or "cannot find ROCm device library" in done.stderr
                 return None
@@ -61,22 +64,25 @@ def test_every_release_of_debians_has_a_runtime_to_try():
 
 
 @pytest.mark.parametrize(("release", "target"), ROWS)
-def test_a_planned_route_runs_and_a_refused_one_does_not(lab, built, tmp_path, release, target):
+def test_a_planned_route_computes_and_a_refused_one_does_not(lab, built, tmp_path, release, target):
     environment = planned(tmp_path, release, target)
     host = lab(RUNTIMES[release], share={"/srv/programs": built.directory})
     cards = plug(host, target)
 
     def runs(code, *launcher):
-        """Whether a kernel built for `code`, and rocBLAS if there is one, each load that code and reach the card."""
-        programs = [built(release, "fill", code)]
-        programs += [] if shipped_catalog().releases[release].lacks else [built(release, "product", "gfx1030")]
-        for program in programs:
+        """Whether a kernel built for `code`, and rocBLAS if there is one, each load that code and give right values."""
+        programs = [(built(release, "faults", code), ["sound"])]
+        if not shipped_catalog().releases[release].lacks:
+            programs.append((built(release, "products", "gfx1030"), SIZES.get((release, target), ["8", "130"])))
+        for program, arguments in programs:
             if not program:
                 return False
-            done = host.run(["timeout", "120", *launcher, f"/srv/programs/{program}"], check=False)
+            done = host.run(["timeout", "900", *launcher, f"/srv/programs/{program}", *arguments], check=False)
             activity = cards.activity()
             print(program, done.returncode, set(activity.code_objects), len(activity.dispatches), done.stderr[-300:])
-            assert done.returncode != 124
+            assert done.returncode not in (124, NOT_MODELLED)
+            if set(re.findall(r": (\d+) of \d+ wrong$", done.stdout, re.M)) != {"0"}:
+                return False
             if done.returncode or code not in activity.code_objects or set(activity.dispatches) != {target}:
                 return False
         return True
