@@ -25,6 +25,8 @@ class VisibleCard:
         version, location = properties.get("gfx_target_version", 0), properties.get("location_id", 0)
         # Old kernels do not tell.
         self.target = f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}" if version else None
+        # Cards of one model run the same code at about the same speed.
+        self.model = f"{self.target}-{properties.get('device_id', 0):04x}-{properties.get('simd_count', 0)}"
         self.render_node = f"/dev/dri/renderD{properties.get('drm_render_minor', 0)}"
         self.uuid = f"gpu-{properties['unique_id']:016x}" if properties.get("unique_id") else None
         # Partitions are numbered in the bits of the PCI function.

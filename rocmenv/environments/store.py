@@ -55,6 +55,11 @@ def default_file(scope: str) -> str:
     return os.path.join(store_directory(scope), "default")
 
 
+def tuning_file(name: str) -> str:
+    """The file that lists what `rocmenv tune` chose for an environment. Each user has their own."""
+    return os.path.join(store_directory(scopes()[0]), "tuning", name, "choices.json")
+
+
 def is_name(text: str) -> bool:
     return 0 < len(text) <= 128 and text[0].isalnum() and _NAME_CHARACTERS.issuperset(text)
 
@@ -112,7 +117,7 @@ def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
     A link at `path` is replaced, never followed.
     """
     directory, name = os.path.split(path)
-    _make_directory(directory)
+    make_directory(directory)
     temporary = os.path.join(directory, f".{name}.{os.urandom(6).hex()}")
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     try:
@@ -124,7 +129,7 @@ def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
         raise
 
 
-def _make_directory(directory: str) -> None:
+def make_directory(directory: str) -> None:
     """Makes a directory and its parents. Those that root makes are open to all, whatever its umask.
 
     Root may be the first to make the machine's store, which everybody must be able to read.
