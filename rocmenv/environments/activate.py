@@ -9,7 +9,7 @@ from rocmenv.environments.gpus import VISIBLE, VisibleCard
 from rocmenv.environments.kernel_folder import is_own_folder, kernel_folders, read_entries
 from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.select import is_present
-from rocmenv.environments.store import Record
+from rocmenv.environments.store import Record, tuning_file
 from rocmenv.environments.toolchain import BACK_END, COMPILERS, is_in_another_rocm
 from rocmenv.environments.undo import Changes
 from rocmenv.environments.variables import (
@@ -26,6 +26,8 @@ from rocmenv.errors import RocmenvError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+
+    from rocmenv.environments.tuning import Tuning
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 # Slurm sets one of these with its list of cards, which may by chance equal ours from the shell that submitted the job.
@@ -71,6 +73,16 @@ class Activation:
             self._hide_faulty_kernels()
         if record["prefix"]:
             self._keep_back_end(record, environ)
+        # For a container, which tests by itself whether they hold.
+        self.tuning: Tuning | None = None
+        self._use_tuning(record)
+
+    def narrow(self, record: Record, cards: list[VisibleCard]) -> None:
+        """Leaves only these cards, as the user's own choice, which an activation further down must keep."""
+        self.visible = cards
+        self.base[VISIBLE] = gpus.as_value(cards)
+        self.changes.pop(VISIBLE, None)
+        self._use_tuning(record)
 
     def put_first(self, name: str, entries: str) -> None:
         rest = self._value(name)
@@ -103,6 +115,23 @@ class Activation:
                 self.changes[folder.variable] = path
             elif path is None:
                 self.warnings.append(folder.warning)
+
+    def _use_tuning(self, record: Record) -> None:
+        """Gives rocBLAS the kernels that `rocmenv tune` chose for the visible cards."""
+        if not os.path.exists(tuning_file(record["name"])):
+            return
+        from rocmenv.environments.tuning import OVERRIDE_FILE, find_tuning
+
+        self.changes.pop(OVERRIDE_FILE, None)
+        try:
+            self.tuning = find_tuning(record, self.visible, self.base)
+        except RocmenvError as error:
+            self.warnings.append(f"tuned kernels are not used: {error.message}; to mend that: {error.hint}")
+        if self.tuning and record["kind"] != "container":
+            if self.tuning.holds(self.environ()):
+                self.changes[OVERRIDE_FILE] = self.tuning.path
+            else:
+                self.warnings.append(self.tuning.warning)
 
     def _keep_back_end(self, record: Record, environ: Mapping[str, str]) -> None:
         """Replaces an inherited back end, and warns of each choice of the user's that cannot build for AMD."""

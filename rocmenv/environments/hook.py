@@ -31,7 +31,8 @@ def hook_code(shell: str) -> str:
 def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) -> str:
     """Returns the shell code that tells the hook which files to watch.
 
-    They are the project's file, the defaults, and the record of each name in them, whether or not it exists yet.
+    They are the project's file, the defaults, and the record of each name in them, whether or not it exists yet,
+    and what the active environment's tuning depends on.
     """
     defaults = [store.default_file(scope) for scope in ("user", "machine")]
     project = nearest_project_file(working_directory(environ))
@@ -44,6 +45,8 @@ def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) ->
         if name and store.is_name(name)
         for scope in store.scopes()
     ]
+    if active:
+        files += _tuning_files(active)
     if fish:
         return f"set -g _rocmenv_watched {' '.join(map(quote_fish, files))}\n"
     return f"_rocmenv_watched=({' '.join(map(quote_sh, files))})\n"
@@ -56,6 +59,16 @@ def own_command() -> list[str]:
     """
     program = "import sys; sys.path.append(sys.argv.pop(1)); from rocmenv.__main__ import main; main()"
     return [sys.executable, "-I", "-c", program, os.path.normpath(f"{SHELL_FILES}/../../..")]
+
+
+def _tuning_files(name: str) -> list[str]:
+    """The environment's tuned choices and the rocBLAS that they hold for, whose first bytes differ in every build."""
+    path = store.tuning_file(name)
+    if not os.path.exists(path):
+        return [path]
+    from rocmenv.environments.tuning import libraries
+
+    return [path, *libraries(name)]
 
 
 def _name_in(path: str | None) -> str | None:

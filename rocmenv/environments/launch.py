@@ -6,7 +6,7 @@ import os
 import sys
 
 from rocmenv.environments.activate import Activation
-from rocmenv.environments.gpus import VISIBLE, VisibleCard, as_value, describe, made_for, pick, read_cards
+from rocmenv.environments.gpus import VISIBLE, VisibleCard, describe, made_for, pick, read_cards
 from rocmenv.environments.kernel_folder import IN_CONTAINER
 from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.select import VARIABLE
@@ -27,6 +27,16 @@ def print_warning(message: str) -> None:
     print(f"warning: {message}", file=sys.stderr)
 
 
+def activate(record: Record, environ: Mapping[str, str], gpus: Sequence[str] = ()) -> Activation:
+    """The activation for this machine's cards, or for those that --gpu names."""
+    cards = read_cards()
+    activation = Activation(record, environ, cards)
+    if gpus:
+        granted = activation.visible if VISIBLE in activation.base else None
+        activation.narrow(record, _picked(record, gpus, cards, granted))
+    return activation
+
+
 def command_for(
     record: Record,
     argv: Sequence[str],
@@ -39,16 +49,10 @@ def command_for(
 
     `volumes` matter to containers alone.
     """
-    cards = read_cards()
-    activation = Activation(record, environ, cards)
-    for warning in activation.warnings:
+    activation = activate(record, environ, gpus)
+    for warning in dict.fromkeys(activation.warnings):
         warn(warning)
     visible = activation.visible
-    if gpus:
-        visible = _picked(record, gpus, cards, granted=visible if VISIBLE in activation.base else None)
-        # From here on it is the user's own choice, which an activation further down must keep.
-        activation.base[VISIBLE] = as_value(visible)
-        activation.changes.pop(VISIBLE, None)
     activated = activation.environ() | {VARIABLE: record["name"]}
     if record["kind"] != "container":
         return list(argv), activated
@@ -124,4 +128,7 @@ def _in_container(
         folder.shell_code(IN_CONTAINER, f'export {folder.variable}="$rocmenv_folder"')
         for folder in activation.kernel_folders
     )
+    if activation.tuning:
+        first += activation.tuning.shell_code()
+        volumes = [activation.tuning.path, *volumes]
     return wrap(record, list(argv), inside, nodes, [*targets, *volumes], outside, first), outside
