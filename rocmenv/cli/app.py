@@ -33,7 +33,7 @@ COMMANDS = {
         "env": "env",
         "init": "init",
     },
-    "Workloads": {"add": "add", "remove": "remove", "bench": "bench"},
+    "Workloads": {"add": "add", "remove": "remove", "bench": "bench", "tune": "tune"},
     "Many machines": {"fleet": "fleet"},
     "Take elsewhere": {"lock": "lock", "export": "export", "import": "import_"},
     "Check and repair": {"verify": "verify", "doctor": "doctor", "report": "report"},
