@@ -45,4 +45,4 @@ def require_same(session: Session, own: str, loaded: Sequence[str]) -> None:
     for path in loaded:
         if session.run(["test", path, "-ef", own]).status:
             message = f"the command loaded {path}, and kernels chosen for {own} would mean nothing to that"
-            raise RefusedError("other-rocblas", message, f"tune a build that uses the environment's; {VULKAN_HINT}")
+            raise RefusedError("other-rocblas", message, f"tune a build that uses the environment's; or {VULKAN_HINT}")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from rocmenv.environments.store import Record
 from rocmenv.environments.tuning import OVERRIDE_FILE
 from rocmenv.errors import RefusedError, RocmenvError
 from rocmenv.resources import shipped_directory
@@ -15,7 +16,7 @@ from rocmenv.tune.decide import Trial, Verdict
 from rocmenv.tune.products import Product
 from rocmenv.verify.session import CommandResult, Session
 
-VULKAN_HINT = "Vulkan needs no rocBLAS: rocmenv add llama.cpp:vulkan"
+VULKAN_HINT = "try Vulkan, which needs no rocBLAS: rocmenv add llama.cpp:vulkan"
 KERNELS_PER_PROCESS = 128
 # This makes Tensile name each kernel that it launches.
 _NAME_KERNELS = "TENSILE_DB=0x8000"
@@ -81,17 +82,19 @@ class Tuner:
         return self._session.run(["env", *(f"--unset={name}" for name in _UNSET), *variables, "./tuner", *arguments])
 
 
-def build_tuner(session: Session, name: str, prefix: str) -> str:
+def build_tuner(session: Session, record: Record) -> str:
     """Builds the program and returns the path of the rocBLAS that it loads. Refuses where that cannot be tuned."""
-    larger = f"rocmenv install --name {name} --usecase math"
+    name, prefix = record["name"], record["prefix"]
+    larger = "rocmenv install" if record["external"] else f"rocmenv install --name {name} --usecase math"
+    hint = f"for one that has it: {larger}; or {VULKAN_HINT}"
     for source in ("tuner.cpp", "matrices.h"):
         shutil.copyfile(shipped_directory("profiles") / "tune" / source, session.directory / source)
     flags = [f"-I{prefix}/include", f"-L{prefix}/lib", "-lrocblas", "-ldl"]
     built = session.run(["hipcc", "-O2", "-std=c++17", "tuner.cpp", "-o", "tuner", *flags])
     if built.status == 127:
-        raise RefusedError("cannot-tune", f"{name} has no compiler to build the tuner with", f"{larger}; {VULKAN_HINT}")
+        raise RefusedError("cannot-tune", f"{name} has no compiler to build the tuner with", hint)
     if built.status and any("rocblas.h" in line and "error" in line for line in built.error_lines):
-        raise RefusedError("cannot-tune", f"{name} has no rocBLAS to build against", f"{larger}; {VULKAN_HINT}")
+        raise RefusedError("cannot-tune", f"{name} has no rocBLAS to build against", hint)
     if built.status:
         raise RocmenvError("tuner-failed", f"hipcc {built.describe_failure(built.error_lines)}", "rocmenv verify")
     about = session.run(["./tuner", "about"])
@@ -100,7 +103,7 @@ def build_tuner(session: Session, name: str, prefix: str) -> str:
         raise TunerError(about)
     for fact, lack in (("solutions", "cannot list its kernels"), ("overrides", "cannot be told which kernel to use")):
         if fact not in facts:
-            hint = f"`rocmenv list --available` shows newer releases; {VULKAN_HINT}"
+            hint = f"`rocmenv list --available` shows newer releases; or {VULKAN_HINT}"
             raise RefusedError("cannot-tune", f"the rocBLAS of {name} {lack}, so it cannot be tuned", hint)
     return facts["library"]
 

@@ -78,7 +78,7 @@ def command(
     # From here on the cards are fixed, as if the user had named them.
     environ = activation.base | {gpus.VISIBLE: gpus.as_value(activation.visible)}
     with enter(record, environ, PROCESS_SECONDS, lambda text: say(text, "warning")) as session:
-        library = build_tuner(session, name, record["prefix"])
+        library = build_tuner(session, record)
         choices = Choices(name, tuning.setting_of(record, activation.visible, environ), identify(session, library))
         steps = _tuning_steps(argv, limit, choices.path)
         report = Report(environment=name, steps=tuple(step.summary for step in steps))

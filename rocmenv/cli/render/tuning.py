@@ -35,8 +35,8 @@ def say_findings(results: Sequence[Result]) -> None:
         if each.note:
             say(f"{name}: {each.note}", "warning")
     if few := [each.tried for each in results if each.status != "failed" and each.tried < FEW_CANDIDATES]:
-        message = f"rocBLAS has little to choose from for {len(few)} of {len(results)} products (kernels: at most "
-        say(f"{message}{max(few)}), so Vulkan may be faster. {VULKAN_HINT}", "info")
+        share = f"{len(few)} of {len(results)} products (kernels: at most {max(few)})"
+        say(f"rocBLAS has little to choose from for {share}; {VULKAN_HINT}", "info")
 
 
 def _kernels(result: Result) -> str:
