@@ -41,7 +41,8 @@ class Card:
         """Whether the numbers were right, and the kernel of Tensile's that the card was sent."""
         self.cards.activity()
         right = self.run(*command).stdout.endswith(": 0 wrong\n")
-        [kernel] = [name.removesuffix(".kd") for name in self.cards.activity().kernels if name.startswith("Cijk")]
+        # A kernel that splits its sums comes with a helper, whose name has no A.
+        [kernel] = [name for name in self.cards.activity().kernels if name.startswith("Cijk_A")]
         return right, kernel
 
     def uncover_faulty_kernels(self):
