@@ -12,7 +12,7 @@ _STRIDES = {"gemm": 0, "gemm_ex": 1, "gemm_strided_batched": None, "gemm_strided
 _TYPES = ("f16_r", "bf16_r", "f32_r", "f64_r")
 _LETTERS = {"f16_r": "h", "f32_r": "s", "f64_r": "d"}
 _OPTION = re.compile(r"(?<!\S)--?([A-Za-z]\w*)(?: +(?!--?[A-Za-z])(\S+))?")
-# From rocBLAS 5 on, the interface counts Tensile's kernels downward from below this many reserved numbers.
+# Newer releases of the interface count Tensile's kernels downward from below this many reserved numbers.
 _RESERVED_INDEXES = 10
 
 

@@ -70,6 +70,7 @@ def _search(tuner: Tuner, demand: Demand, stored: Mapping[str, int], result: Res
     )
     for index in decide.worth_keeping(final):
         chosen = tuner.observe(product, index)
+        # Several indexes may stand for one kernel, and then no name would show the choice to take effect.
         if is_right and chosen.kernel and chosen.kernel == own.kernel:
             break
         overrides = override_text({**stored, product.key: file_index(index)})

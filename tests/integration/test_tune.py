@@ -1,6 +1,7 @@
 """`rocmenv tune` with Debian's real rocBLAS on the simulated card. Its timings are the CPU's, so none is asserted."""
 
 import json
+import re
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.lab.simulated.cards import plug
 
 # For this size on gfx803, rocBLAS 6.4.4 chooses a faulty kernel, so a choice is kept however the timings fall.
 FAULTY = ["./multiply", "sgemm", "2048", "8", "8"]
-OTHERS = ("dgemm", "hgemm", "gemm_ex", "strided", "strided_ex")
+FUNCTIONS = ("sgemm", "dgemm", "hgemm", "gemm_ex", "strided", "strided_ex")
 
 
 class Card:
@@ -90,8 +91,8 @@ def test_the_choice_takes_effect_in_a_container_until_it_is_reset(lab):
 @pytest.mark.exhaustive
 def test_rocblas_takes_the_override_line_of_every_function(lab):
     card = Card(lab(FORKY_ROCM), "gfx1010", ROCMENV_ENV="external-usr")
-    commands = [[function, "32", "32", "8"] for function in ("sgemm", *OTHERS)]
-    tuned = card.rocmenv("tune", "--yes", "--json", "--", "./multiply", *(word for each in commands for word in each))
+    command = ["./multiply", *(word for function in FUNCTIONS for word in (function, "32", "32", "8"))]
+    tuned = card.rocmenv("tune", "--yes", "--json", "--", *command)
     assert "little to choose from for 6 of 6 products" in tuned.stderr
     results = json.loads(tuned.stdout)["products"]
     assert [(each["own_choice"], list(each["candidates"]), each["note"]) for each in results] == [
@@ -99,14 +100,16 @@ def test_rocblas_takes_the_override_line_of_every_function(lab):
     ] * 6
 
     # Which kernel wins is chance here, so each product is given its first candidate, and then its last.
-    kernels = []
+    chosen = []
+    card.variables |= {OVERRIDE_FILE: "/tmp/overrides.csv", "TENSILE_DB": "0x20000"}
     for position in (0, -1):
         indexes = {Product(**each["product"]).key: each["candidates"]["right"][position] for each in results}
         card.host.write("/tmp/overrides.csv", override_text(indexes))
-        card.variables[OVERRIDE_FILE] = "/tmp/overrides.csv"
-        kernels.append([card.multiply("./multiply", *each) for each in commands])
-    for (right, first), (also_right, last) in zip(*kernels, strict=True):
-        assert (right, also_right, first == last) == (True, True, False)
+        printed = card.run(*command).stdout
+        assert printed.count(": 0 wrong") == len(FUNCTIONS)
+        # Some of these candidates share a kernel, so only Tensile's own numbers tell them apart.
+        chosen.append(re.findall(r"index of winning solution: (\d+)", printed))
+    assert [first != last for first, last in zip(*chosen, strict=True)] == [True] * len(FUNCTIONS)
 
 
 def test_trixies_rocblas_cannot_be_tuned_and_the_command_is_not_run(lab):
