@@ -2,7 +2,7 @@
 //
 //   tuner about                              prints "library PATH", then "solutions" and "overrides" if it has them
 //   tuner list PRODUCT                       prints "candidates INDEX..."
-//   tuner try PRODUCT LIMIT ROUNDS INDEX...  prints "right INDEX" or "wrong INDEX", then "seconds INDEX TIME" each round
+//   tuner try PRODUCT LIMIT ROUNDS INDEX...  prints "right INDEX" or "wrong INDEX", then each "seconds INDEX TIME"
 //
 // PRODUCT is the words that `Gemm` reads. Index 0 is whatever rocBLAS chooses, asked through the product's own
 // function. "begin INDEX" comes before all that a kernel does, so that a crash has a name. A kernel that takes more

@@ -83,7 +83,8 @@ int multiply(STRIDED(void), rocblas_datatype input, rocblas_datatype output, roc
                 int64_t at = matrix * stride_c + (behaviour == "mirror" ? m - 1 - row : row) + column * ldc;
                 save(c, output, at, scale * sum + (keep ? keep * load(c, output, at) : 0));
             }
-    if (behaviour == "overrun" || behaviour == "vandal") save(c, output, (batch - 1) * stride_c + (n - 1) * ldc + m, 99);
+    if (behaviour == "overrun" || behaviour == "vandal")
+        save(c, output, (batch - 1) * stride_c + (n - 1) * ldc + m, 99);
     if (behaviour == "vandal") save((void *)b, input, 0, 99);
     return 0;
 }

@@ -7,7 +7,12 @@ using rocblas_half = uint16_t;
 enum rocblas_operation { rocblas_operation_none, rocblas_operation_transpose };
 enum rocblas_gemm_algo : int { rocblas_gemm_algo_standard };
 enum rocblas_atomics_mode { rocblas_atomics_not_allowed, rocblas_atomics_allowed };
-enum rocblas_datatype { rocblas_datatype_f16_r, rocblas_datatype_bf16_r, rocblas_datatype_f32_r, rocblas_datatype_f64_r };
+enum rocblas_datatype {
+    rocblas_datatype_f16_r,
+    rocblas_datatype_bf16_r,
+    rocblas_datatype_f32_r,
+    rocblas_datatype_f64_r
+};
 
 #define SIZES rocblas_handle, rocblas_operation turn_a, rocblas_operation turn_b, int m, int n, int k
 #define SINGLE(T) SIZES, const T *alpha, const T *a, int lda, const T *b, int ldb, const T *beta, T *c, int ldc
