@@ -8,6 +8,7 @@ sources:
   firmware: The files and changelog of Debian's firmware-amd-graphics, 20230210-5 to 20261019-1
   polaris: https://github.com/Schaka/rocm-gfx803
   tensile: https://github.com/ROCm/Tensile/commit/038876498, which is in ROCm 6.0.0 and not in 5.7.1
+  simulated: Debian's hipcc 6.4.3 with clang 21, in tests/integration/test_simulated_card.py
   kernels: https://github.com/robertrosenbusch/gfx803_rocm
   rocblas: The code objects in Debian's librocblas0 5.5.1+dfsg-7 and librocblas4 6.4.4-4
 
@@ -50,6 +51,13 @@ faults:
       Some of its rocBLAS's assembly kernels give wrong products, with no error. rocmenv's environments use the
       library's general kernels in their place, which may be slower.
     sources: [polaris, tensile]
+  gfx803-called-functions:
+    effect: note
+    rocm: [{since: "6.4", before: "6.5"}]
+    text: >-
+      On a simulated card, kernels from its hipcc that call a function which is not inlined have faulted on address
+      (nil). If yours does, build with -mcode-object-version=4.
+    sources: [simulated]
   gfx803-before-large-products:
     effect: note
     rocm: [{since: 5.7.1, before: "6"}]
@@ -101,7 +109,7 @@ targets:
     kfd_versions: [80003]
     generation: GCN 3 and GCN 4
     faults: [gfx78-queue-size, gfx78-doorbell, gfx803-wrong-results, gfx803-large-products,
-      gfx803-before-large-products]
+      gfx803-before-large-products, gfx803-called-functions]
     prefer:
       releases: [trixie, forky]
       kind: container

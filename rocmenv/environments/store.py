@@ -55,9 +55,14 @@ def default_file(scope: str) -> str:
     return os.path.join(store_directory(scope), "default")
 
 
+def tuning_directory() -> str:
+    """Where `rocmenv tune` keeps its choices. Each user has their own."""
+    return os.path.join(store_directory(scopes()[0]), "tuning")
+
+
 def tuning_file(name: str) -> str:
-    """The file that lists what `rocmenv tune` chose for an environment. Each user has their own."""
-    return os.path.join(store_directory(scopes()[0]), "tuning", name, "choices.json")
+    """The file that lists what `rocmenv tune` chose for an environment."""
+    return os.path.join(tuning_directory(), name, "choices.json")
 
 
 def is_name(text: str) -> bool:

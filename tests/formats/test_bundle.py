@@ -59,15 +59,16 @@ def test_another_image_in_a_sound_zip_is_refused(path):
         verify_bundle(str(path))
 
 
-def test_an_oci_archive_names_each_blob_by_its_hash_and_carries_the_variables():
-    members = {"manifest.json": b'[{"Config": "c.json", "Layers": ["1/layer.tar"]}]', "c.json": b'{"config": {}}'}
+def test_an_oci_archive_names_each_blob_by_its_hash_and_carries_the_variables_and_links():
+    config = b'{"config": {}, "rootfs": {"diff_ids": ["sha256:0"]}}'
+    members = {"manifest.json": b'[{"Config": "c.json", "Layers": ["1/layer.tar"]}]', "c.json": config}
     docker, oci = io.BytesIO(), io.BytesIO()
     with tarfile.open(fileobj=docker, mode="w") as archive:
         for name, data in (members | {"1/layer.tar": IMAGE}).items():
             entry = tarfile.TarInfo(name)
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))
-    write_oci_archive(oci, io.BytesIO(docker.getvalue()), "trixie", {"HIP_PATH": "/usr"})
+    write_oci_archive(oci, io.BytesIO(docker.getvalue()), "trixie", {"HIP_PATH": "/usr"}, {"/usr/k/a": "/usr/b"})
     with tarfile.open(fileobj=io.BytesIO(oci.getvalue())) as archive:
 
         def blob(entry):
@@ -77,4 +78,11 @@ def test_an_oci_archive_names_each_blob_by_its_hash_and_carries_the_variables():
 
         manifest = json.loads(blob(json.load(archive.extractfile("index.json"))["manifests"][0]))
         assert json.loads(blob(manifest["config"]))["config"]["Env"] == ["HIP_PATH=/usr"]
-        assert list(map(blob, manifest["layers"])) == [IMAGE]
+        image, links = map(blob, manifest["layers"])
+        assert image == IMAGE
+        assert json.loads(blob(manifest["config"]))["rootfs"]["diff_ids"] == [
+            "sha256:0",
+            manifest["layers"][1]["digest"],
+        ]
+        with tarfile.open(fileobj=io.BytesIO(links)) as layer:
+            assert [(each.name, each.linkname) for each in layer] == [("usr", ""), ("usr/k", ""), ("usr/k/a", "/usr/b")]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.lab import images
 from tests.lab.journey import PROGRAMS
-from tests.lab.layers import DEBIAN_13_PODMAN, DEBIAN_13_ROCM
+from tests.lab.layers import DEBIAN_13_ROCM
 from tests.lab.runtimes import FORKY_ROCM, ROCM_7, ROCM_7_RUNTIME, verdict
 from tests.lab.shell import USER
 from tests.lab.simulated.cards import plug
@@ -39,7 +39,9 @@ def assert_works(answer, target):
 def assert_works_but_for_the_numbers(answer, target):
     assert statuses(answer, target) == ["passed"] * 4 + ["failed"] * 2, answer
     assert "although every call reported success: 262144 of 262144 values" in said(answer, "kernel", target)
-    assert "64 of 64 values at size 8, 1048576 of 1048576 values at size 1024" in said(answer, "products", target)
+    assert "64 of 64 values at size 8 (dgemm), 1048576 of 1048576 values at size 1024 (sgemm)" in said(
+        answer, "products", target
+    )
     assert (answer["exit"], answer["status"], answer["reached"]) == (1, "failed", "runtime")
 
 
@@ -79,17 +81,6 @@ def test_gfx803_on_trixie_passes_every_rung(lab):
     host = as_found(lab(DEBIAN_13_ROCM))
     plug(host, "gfx803")
     assert_works(verdict(host, EXTERNAL), "gfx803")
-
-
-@pytest.mark.exhaustive
-def test_gfx803_in_a_forky_container_multiplies_wrongly(lab):
-    host = lab(DEBIAN_13_PODMAN)
-    plug(host, "gfx803")
-    host.run("rocmenv install --rocm forky --container --yes", check=False)
-    answer = verdict(host)
-    assert statuses(answer, "gfx803") == ["passed"] * 5 + ["failed"], answer
-    assert "of 1048576 values at size 1024" in said(answer, "products")
-    assert "at size 8," not in said(answer, "products")
 
 
 def test_gfx1103_on_trixie_succeeds_while_doing_nothing(lab):

@@ -8,7 +8,7 @@ import typer
 from rocmenv.cli.changes import confirm_and_apply, find_environment, read_context
 from rocmenv.cli.commands.prune import find_leftovers
 from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
-from rocmenv.environments.store import cache_directory, store_directory
+from rocmenv.environments.store import cache_directory, store_directory, tuning_directory
 from rocmenv.errors import InputError
 from rocmenv.planning.commands.prune import plan_prune
 from rocmenv.planning.commands.uninstall import plan_uninstall
@@ -33,7 +33,8 @@ def command(
         raise InputError("usage", problem, "give either a name from `rocmenv list`, or --all")
     context = read_context()
     if name is None:
-        plan = plan_uninstall_all(context, plan_prune(find_leftovers(context), 0, context).steps, _user_cache())
+        leftovers = plan_prune(find_leftovers(context), 0, context).steps
+        plan = plan_uninstall_all(context, leftovers, _user_cache(), tuned=os.path.isdir(tuning_directory()))
     else:
         plan = plan_uninstall(find_environment(name, context.machine), context)
     confirm_and_apply(plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)

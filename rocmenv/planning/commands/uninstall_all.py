@@ -34,10 +34,13 @@ from rocmenv.planning.steps import DEFAULT_OWNER, ClearStore, ConfigFiles, Machi
 AGAIN = f"rocmenv {UNINSTALL_ALL}"
 
 
-def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_cache: str | None = None) -> Plan:
+def plan_uninstall_all(
+    context: Context, leftovers: tuple[Step, ...] = (), user_cache: str | None = None, *, tuned: bool = False
+) -> Plan:
     """Plans the removal of all that rocmenv installed. A user without sudo empties only their own store.
 
     `leftovers` remove the images that no record names, and `user_cache` is the user's cache directory, if there is one.
+    `tuned` says that the caller's own store holds tuned kernels, which are in no journal.
     """
     machine = context.machine
     has_root = machine.probed.privilege != "none"
@@ -56,7 +59,7 @@ def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_
         context = msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, environments=others))
     if "user" in scopes:
         parts += remove_setting(context)
-        parts += _clear_store("user", parts, machine, user_cache)
+        parts += _clear_store("user", parts, machine, user_cache, tuned=tuned)
     # One play for each store.
     parts = msgspec.structs.replace(parts, steps=tuple(sorted(parts.steps, key=lambda step: step.scope != "user")))
     title = UNINSTALL_ALL
@@ -65,7 +68,7 @@ def plan_uninstall_all(context: Context, leftovers: tuple[Step, ...] = (), user_
         parts += _machine_default(parts, machine)
         parts += _software(parts, machine) + boot + leave_groups(_memberships(machine))
         if is_final:
-            parts += _clear_store("machine", parts, machine)
+            parts += _clear_store("machine", parts, machine, tuned=tuned and context.own_scope == "machine")
         else:
             title += ", stage 1 of 2"
     parts = with_edited_notes(parts, machine)
@@ -189,9 +192,13 @@ def _memberships(machine: Machine) -> dict[str, tuple[str, ...]]:
     return {user: tuple(sorted(groups)) for user, groups in joined.items() if groups}
 
 
-def _clear_store(scope: Scope, parts: Contribution, machine: Machine, cache: str | None = None) -> Contribution:
+def _clear_store(
+    scope: Scope, parts: Contribution, machine: Machine, cache: str | None = None, *, tuned: bool
+) -> Contribution:
     journal = machine.journals.get(scope)
-    if not (cache or (journal and runs_in_force(journal))) and all(step.scope != scope for step in parts.steps):
+    if not (cache or tuned or (journal and runs_in_force(journal))) and all(
+        step.scope != scope for step in parts.steps
+    ):
         return Contribution()
     places = " and ".join(filter(None, (machine.probed.stores[scope], cache)))
     step = ClearStore(

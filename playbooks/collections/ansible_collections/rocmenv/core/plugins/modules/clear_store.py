@@ -14,15 +14,15 @@ DOCUMENTATION = r"""
 module: clear_store
 short_description: Empty a store of all but its history
 description:
-  - Deletes the store's virtual environments, unpacked images, workloads, caches, defaults and copies of packages, and a
-    user's cache directory. The journal, the logs and the copies of other people's files stay.
+  - Deletes the store's virtual environments, unpacked images, workloads, caches, defaults, tuned kernels and copies of
+    packages, and a user's cache directory. The journal, the logs and the copies of other people's files stay.
   - It refuses while the store still has an environment's record.
   - In check mode it reports a change without looking, since a plan has this step only where it is needed.
 extends_documentation_fragment: rocmenv.core.step
 author: The rocmenv project
 """
 
-DELETED = ("venvs", "trees", "workloads", "cache", "private", "default", "default-for-root", "previous.json")
+DELETED = ("venvs", "trees", "workloads", "cache", "private", "default", "default-for-root", "previous.json", "tuning")
 
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
