@@ -82,8 +82,10 @@ def kernel_folders(record: Record, present: Iterable[str | None] = ()) -> list[K
     if not major.isdecimal() or not record["prefix"] or (record["external"] and record["channel"] != "distro"):
         return []
     targets = record["build_targets"] or tuple(present)
+    # A distribution upgrade replaces the host's packages under their record, so there the folders' names decide.
+    follows_system = record["channel"] == "distro" and record["kind"] != "container"
     return [
         KernelFolder(fault, entry, record["prefix"])
         for fault, entry in read_entries().items()
-        if entry["target"] in targets and int(major) >= entry["since_rocm"]
+        if entry["target"] in targets and (follows_system or int(major) >= entry["since_rocm"])
     ]

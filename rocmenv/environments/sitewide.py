@@ -8,7 +8,7 @@ from __future__ import annotations
 from rocmenv.environments import toolchain
 from rocmenv.environments.activate import ALLOCATIONS, OVERRIDE
 from rocmenv.environments.gpus import NO_CARDS, TOPOLOGY, VISIBLE
-from rocmenv.environments.kernel_folder import KernelFolder, kernel_folders
+from rocmenv.environments.kernel_folder import KernelFolder, kernel_folders, read_entries
 from rocmenv.environments.quoting import quote_sh, quote_tcl
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.store import Record
@@ -126,6 +126,10 @@ if {{[module-info mode load]}} {{
 }}
 """
 
+_TCL_OTHER_KERNEL_FOLDER = """
+# The machine's default may have set this for its own ROCm.
+if {{[module-info mode load] && [regexp {{/kernels/[0-9]+$}} [value {name}]]}} {{unsetenv {name}}}"""
+
 # A login within a login resets PATH but inherits the rest, so the script must bear being run twice.
 _SH_FUNCTIONS = f"""\
 _rocmenv_set() {{
@@ -190,6 +194,8 @@ def modulefile(record: Record) -> str:
     if record["kind"] == "container":
         lines.append(f"prepend-path PATH [exec rocmenv env {name} --format bin]")
         return "\n".join(lines) + "\n"
+    if "HIP_PATH" in variables:
+        lines += (_TCL_OTHER_KERNEL_FOLDER.format(name=entry["variable"]) for entry in read_entries().values())
     lines += map(_tcl_kernel_folder, kernel_folders(record))
     if not record["external"]:
         own = " ".join(variable for variable in variables if variable.startswith(OVERRIDE))

@@ -82,7 +82,7 @@ class HostVariables(msgspec.Struct, frozen=True, kw_only=True):
 
 def read_variables(names: Iterable[str], value_of: Callable[[str], object], directory: str) -> HostVariables:
     """`names` are all of a host's variables, of which only ours are evaluated. Paths are relative to `directory`."""
-    ours = [name for name in names if VARIABLE.match(name) and name.removeprefix(PREFIX) not in INTERNAL]
+    ours = [name for name in names if _is_meant_for_us(name) and name.removeprefix(PREFIX) not in INTERNAL]
     _refuse_unknown(ours, HostVariables, PREFIX, "a variable of rocmenv")
     settings = {name: os.environ.get(f"{PREFIX}{name}".upper()) or None for name in ("engine", "mirror")}
     fields = _loosened(settings | {name.removeprefix(PREFIX): value_of(name) for name in ours}, HostVariables)
@@ -104,6 +104,14 @@ def read_variables(names: Iterable[str], value_of: Callable[[str], object], dire
         message = "the mirror's address holds a password, which would be written where the hosts' users can read it"
         raise InputError("bad-variable", message, "put it in apt's auth.conf.d on the hosts, and in ~/.netrc here")
     return variables
+
+
+def _is_meant_for_us(name: str) -> bool:
+    """Whether a name has our prefix, or is one of ours under a misspelt one. rocm_env_file is some other role's."""
+    found = VARIABLE.match(name)
+    if not found or name.lower().startswith(PREFIX):
+        return bool(found)
+    return bool(get_close_matches(found[1].lower(), HostVariables.__struct_encode_fields__, n=1, cutoff=0.8))
 
 
 def _entry(entry: object, directory: str) -> object:

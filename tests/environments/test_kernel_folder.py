@@ -50,16 +50,18 @@ def test_sound_kernels_stand_for_the_faulty_ones_and_the_rest_stay(forky):
     assert contents(activated(forky)[VARIABLE]) == {name: name for name in SOUND} | replaced
 
 
-def test_an_updated_package_gets_another_folder_and_the_one_in_use_stays(forky, packaged):
+def test_an_updated_package_gets_another_folder(forky, packaged):
     first = activated(forky)[VARIABLE]
     assert activated(forky)[VARIABLE] == first
     packaged.parent.rename(packaged.parent.with_name("4.4.2"))
     second = activated(forky)[VARIABLE]
-    assert (second != first, os.path.isdir(first), len(contents(second))) == (True, True, len(SOUND) + 2)
+    assert (second != first, len(contents(second))) == (True, len(SOUND) + 2)
 
 
 @pytest.mark.parametrize(
-    "other", [{"rocm": "5.7.1"}, {"build_targets": ["gfx1030"]}, {"external": True, "channel": "amd"}], ids=str
+    "other",
+    [{"rocm": "5.7.1", "channel": "amd"}, {"build_targets": ["gfx1030"]}, {"external": True, "channel": "amd"}],
+    ids=str,
 )
 def test_other_releases_cards_and_peoples_own_builds_are_left_alone(forky, other):
     assert VARIABLE not in activated(forky | other)
@@ -67,6 +69,13 @@ def test_other_releases_cards_and_peoples_own_builds_are_left_alone(forky, other
 
 def test_the_distributions_packages_are_mended_whoever_installed_them(forky):
     assert VARIABLE in activated(forky | {"external": True, "targets": [], "build_targets": []})
+
+
+def test_the_files_decide_once_a_distribution_upgrade_has_replaced_them(forky, packaged):
+    trixie = forky | {"rocm": "5.7.1"}
+    assert VARIABLE in activated(trixie)
+    packaged.parent.rename(packaged.parent.with_name("2.47.0"))
+    assert VARIABLE not in activated(trixie)
 
 
 def test_without_the_library_nothing_is_set(forky, packaged):
@@ -77,7 +86,7 @@ def test_without_the_library_nothing_is_set(forky, packaged):
 
 def test_the_users_own_folder_wins_and_one_of_ours_does_not_follow_into_another_environment(forky):
     assert activated(forky, **{VARIABLE: "/mine"})[VARIABLE] == "/mine"
-    assert VARIABLE not in activated(forky | {"rocm": "5.7.1"}, **{VARIABLE: activated(forky)[VARIABLE]})
+    assert VARIABLE not in activated(forky | {"build_targets": ["gfx1030"]}, **{VARIABLE: activated(forky)[VARIABLE]})
 
 
 @pytest.mark.parametrize("obstacle", ["no cache", "no sound file"])

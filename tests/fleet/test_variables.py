@@ -106,3 +106,7 @@ def test_the_manual_lists_every_variable():
     named = set(re.findall(r"`(\w+)`", (CHECKOUT / "docs/fleet.md").read_text()))
     assert {f"rocmenv_{field.name}" for field in msgspec.structs.fields(HostVariables)} <= named
     assert set(EnvironmentSpec.__struct_encode_fields__) <= named
+
+
+def test_another_roles_variable_with_a_like_prefix_is_left_alone():
+    assert read_variables(["rocm_env_file", "roc_env_name"], {}.__getitem__, ".") == HostVariables()

@@ -75,10 +75,11 @@ def test_a_modulefile_hides_the_faulty_kernels_until_it_is_unloaded(lab, package
         . /usr/share/{home}/init/bash; module use /etc/rocmenv/modulefiles
         module load rocmenv/old; readlink ${VARIABLE}/*Type_SS_Contraction_l_Ailk_Bljk_Cijk_Dijk_gfx803.dat
         module unload rocmenv/old; echo "[${VARIABLE}]"
-        export {VARIABLE}=/mine; module load rocmenv/old; echo "${VARIABLE}"
+        export {VARIABLE}=/other/kernels/1; module load rocmenv/old; test -d "${VARIABLE}" && echo replaced
+        module unload rocmenv/old; export {VARIABLE}=/mine; module load rocmenv/old; echo "${VARIABLE}"
     """
-    linked, unloaded, own = host.run(["bash", "-c", script]).stdout.split()
-    assert (linked.endswith("_fallback.dat"), unloaded, own) == (True, "[]", "/mine")
+    linked, *rest = host.run(["bash", "-c", script]).stdout.split()
+    assert (linked.endswith("_fallback.dat"), rest) == (True, ["[]", "replaced", "/mine"])
 
 
 @pytest.mark.exhaustive

@@ -83,7 +83,7 @@ def facts(host, role):
     return json.loads(host.read(f"/tmp/{role}.json"))
 
 
-def test_the_role_installs_between_their_roles(node, play):
+def test_the_role_installs_between_their_roles(controller, node, play):
     host = node("a", "gfx1030", rocmenv_environments=[RUNTIME], rocmenv_users=USER)
     bystander = node("b")
     host.run(["sh", "-c", 'python3 -c "$0" </dev/null >/dev/null 2>&1 &', SYSLOG])
@@ -93,8 +93,11 @@ def test_the_role_installs_between_their_roles(node, play):
     assert "+ rocminfo" in shown
     assert "+++ /etc/rocmenv/modulefiles/rocmenv/gfx1030" in shown
     assert journey.state(host) == before
+    controller.write("own.yml", f"{PLAY}  check_mode: true\n")
+    assert "Reboot and wait" not in play("--tags=rocmenv", "--limit=a", "-e", "rocmenv_reboot=true")
     assert not host.infra.file("/var/lib/rocmenv").exists
 
+    controller.write("own.yml", PLAY)
     assert "WARNING" not in play()
     assert images.gpus_listed(host, user=USER) == ["gfx1030"]
     first, last = facts(host, "their_first_role"), facts(host, "their_last_role")

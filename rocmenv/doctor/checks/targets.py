@@ -99,7 +99,10 @@ def _unhidden_kernels(each: Installation, target: Target, variable: str, diagnos
     if each.record and (theirs := diagnosis.settings(variable)):
         evidence = setting_evidence(theirs[0], f"so {each.label} does not hide its faulty kernels for {target.name}")
         yield Observation("faulty-kernels", "warning", evidence, f"unset {variable}")
-    elif not each.record and each.tree and each.tree.kernels:
+    elif each.record and each.tree and each.tree.kernels:
+        text = f"{each.label} hides them only from the programs that are started in it"
+        yield Observation("faulty-kernels", "info", Evidence(text, each.place))
+    elif each.tree and each.tree.kernels:
         text = f"{each.label} gives wrong products on {target.name}, unless its rocBLAS was built with a cure"
         yield Observation("faulty-kernels", "warning", Evidence(text, each.place))
 

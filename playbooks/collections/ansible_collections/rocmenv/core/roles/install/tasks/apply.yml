@@ -6,5 +6,5 @@
 
 - name: Reboot where that is due and allowed
   ansible.builtin.include_tasks: reboot.yml
-  when: rocmenv_surveyed.reboot and not ansible_check_mode
+  when: rocmenv_surveyed.reboot and not rocmenv_surveyed.check
   tags: [rocmenv_reboot]

@@ -12,4 +12,5 @@
     decrypt: false
     owner: root
     mode: "0600"
-  when: not ansible_check_mode
+  # The keyword check_mode does not set ansible_check_mode.
+  when: not ansible_check_mode and rocmenv_step.source != ''
