@@ -9,8 +9,7 @@ from tests.lab import journey
 from tests.lab.fleet import DEBIAN_13_SSH, Controller, statuses
 from tests.lab.host import VENV
 from tests.lab.shell import USER
-from tests.lab.simulated.cards import plug
-from tests.machines import shipped_catalog
+from tests.lab.simulated.cards import plug, provide_firmware
 from tests.standins.server import StandIn, dead_address
 
 # Joining groups is the cheapest change that there is.
@@ -59,8 +58,7 @@ def node(lab, controller):
 
 def awaits_reboot(host):
     """As an install of firmware leaves a host."""
-    names = {name for chip in shipped_catalog().targets["gfx1030"].chips for name in chip.firmware.files}
-    host.run(f"mkdir -p /lib/firmware/amdgpu; cd /lib/firmware/amdgpu; touch {' '.join(names)}")
+    provide_firmware(host, "gfx1030")
     boot = host.read("/proc/sys/kernel/random/boot_id").strip()
     host.write("/var/lib/rocmenv/journal.json", json.dumps({"reboot_after": boot}))
 

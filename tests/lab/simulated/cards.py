@@ -7,6 +7,7 @@ import struct
 from dataclasses import dataclass
 
 from tests.lab.simulated import libraries, sysfs
+from tests.machines import shipped_catalog
 
 HOME = "/run/simulated-gpu"
 # bubblewrap reads no containers.conf, so `rocmenv run` is given these.
@@ -116,6 +117,13 @@ def plug(host, *cards, computes=True):
     volumes += [f"{HOME}/sys/{part}:/sys/{part}:ro" for part in REPLACED]
     host.write("/etc/containers/containers.conf", f"[containers]\nvolumes = {json.dumps(volumes)}\n")
     return Cards(host, slots)
+
+
+def provide_firmware(host, *targets):
+    """Makes empty files under the names of these cards' firmware, so that an install finds no reboot due."""
+    chips = (chip for target in targets for chip in shipped_catalog().targets[target].chips)
+    names = {name for chip in chips for name in chip.firmware.files}
+    host.run(f"mkdir -p /lib/firmware/amdgpu; cd /lib/firmware/amdgpu; touch {' '.join(names)}")
 
 
 def _write_files(home, slots, computes):
