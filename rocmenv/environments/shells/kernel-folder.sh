@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2231
 # Makes a folder of links to a library's kernel files in which sound files stand for the faulty ones, and prints it.
 # It prints nothing if no faulty file is installed.
 # Arguments: PARENT PREFIX FOLDERS FAULTY NAME=SOUND..., where all but the first two are as in kernel-folders.json.
