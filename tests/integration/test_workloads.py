@@ -6,8 +6,10 @@ import pytest
 
 from tests.cli.commands.test_export import ASK_KERNEL
 from tests.lab import fleet, images
+from tests.lab.host import VENV
 from tests.lab.layers import DEBIAN_13_PODMAN
 from tests.lab.shell import USER
+from tests.lab.simulated.cards import plug
 from tests.lab.workloads import DESKTOP, Desk, messages, repin, statuses
 from tests.standins.workloads import AMD_INDEX, VEGA_INDEX, StandInWithWorkloads
 
@@ -83,6 +85,28 @@ def test_a_users_uv_project_gets_its_own_torch_beside_the_environments(with_torc
     )
     assert (shown.stdout, shown.stderr.count("not a ROCm build")) == ("2.9.1+rocm6.3\n", 1)
     assert with_torch.torch() == ROCM_TORCH
+
+
+@pytest.mark.parametrize(
+    "making",
+    ["python3 -m venv env && env/bin/pip", pytest.param("uv venv env && uv pip", marks=pytest.mark.exhaustive)],
+)
+def test_the_doctors_remedy_for_a_cuda_torch_in_somebodys_venv_works(desk, server, making):
+    plug(desk.host, "gfx1100")
+    desk.host.install("python3-venv")
+    start = f"export VIRTUAL_ENV=~/env PATH=$PATH:{VENV}/bin"
+    desk.host.run(f"{start}; {making} install -i {server.main_index} torch torchvision", **desk.how)
+
+    def findings():
+        done = desk.host.run(f"{start}; rocmenv doctor --json", check=False, **desk.how)
+        return {each["id"]: each["remedy"] for each in json.loads(done.stdout)["findings"] if "torch" in each["id"]}
+
+    remedy = findings()["torch-wrong-build"]
+    assert remedy == f"rocmenv add pytorch --into /home/{USER}/env"
+    desk.host.run(f"{start}; {remedy} --yes", **desk.how)
+    shown = "import torch, torchvision; print(torch.__version__, torchvision.__version__.partition('+')[2])"
+    assert desk.host.run(["env/bin/python", "-c", shown], **desk.how).stdout.split() == [ROCM_TORCH, "rocm10.1.0"]
+    assert findings() == {}
 
 
 def test_unguarded_uv_does_replace_it_and_the_repair_puts_it_back(with_torch, server):
