@@ -273,13 +273,16 @@ class Knowledge(Data, frozen=True, kw_only=True):
 
 def load_knowledge() -> Knowledge:
     """Loads the shipped diagnosis files, with those in ROCMENV_PROFILES' folder of the same name laid over them."""
-    site = site_directory()
-    return _load(site / DIAGNOSIS) if site and (site / DIAGNOSIS).is_dir() else _shipped()
+    return _with_site(site_directory())
 
 
 @cache
 def knowledge_for(site: str | None) -> Knowledge:
     """The diagnosis files that go with a catalog whose site profiles are in `site`, read once."""
+    return _with_site(site)
+
+
+def _with_site(site: str | Path | None) -> Knowledge:
     return _load(Path(site, DIAGNOSIS)) if site and Path(site, DIAGNOSIS).is_dir() else _shipped()
 
 

@@ -23,7 +23,7 @@ from rocmenv.doctor.checks import (
     variables,
 )
 from rocmenv.doctor.failures import is_aftermath, is_grave
-from rocmenv.doctor.findings import Diagnosis, Evidence, Finding, Observation, log_evidence
+from rocmenv.doctor.findings import SEVERITIES, Diagnosis, Evidence, Finding, Observation, log_evidence
 from rocmenv.doctor.log import UNKNOWN_FAILURE, LogMatch
 from rocmenv.doctor.pip import for_environment
 from rocmenv.doctor.readings import Reading, counting, read_messages
@@ -33,7 +33,6 @@ from rocmenv.machine.inspection.model import InspectedMachine
 from rocmenv.machine.pci import DEVICES
 from rocmenv.planning.plan import Severity
 
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 NEEDS: tuple[Need, ...] = ("root", "login", "reboot")
 UNEXPLAINED, UNCONFIRMED = "unexplained", "unconfirmed"
 READ_KERNEL_LOG = "sudo dmesg | rocmenv doctor --log -"
@@ -57,7 +56,7 @@ def diagnose(
     """Returns the findings, likeliest first. With a `log`, its causes lead, and mere remarks are left out."""
     messages = counting(log or (), knowledge)
     suspected = {cause for each in messages for cause in knowledge.messages[each.message].causes}
-    diagnosis = Diagnosis(machine, catalog, knowledge.landmarks, log=messages, suspected=suspected)
+    diagnosis = Diagnosis(machine, catalog, knowledge, log=messages, suspected=suspected)
     readings = list(read_messages(diagnosis, knowledge))
     decided = {reading.causes[0] for reading in readings if reading.is_decisive}
     signs = _by_cause([*filter(None, (reading.sign for reading in readings)), *examine(diagnosis, decided)])
@@ -107,10 +106,10 @@ def looked_at(machine: InspectedMachine) -> list[str]:
     def count(things: Collection[object], name: str) -> str:
         return f"{len(things) or 'no'} {name}{'' if len(things) == 1 else 's'}"
 
-    inspection, is_guest = machine.inspection, machine.system.wsl or machine.system.in_container
+    inspection = machine.inspection
     return [
         count(machine.gpus, "AMD GPU"),
-        "the kernel" if is_guest else "the kernel, its driver and the firmware",
+        "the kernel" if machine.system.is_guest else "the kernel, its driver and the firmware",
         *(["access to the devices"] if machine.probed.devices else []),
         "apt's sources and packages",
         count(inspection.trees, "ROCm installation"),

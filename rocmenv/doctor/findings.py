@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 
 import msgspec
 
-from rocmenv.catalog.diagnosis import Landmarks, Need, knowledge_for
+from rocmenv.catalog.diagnosis import Knowledge, Need
 from rocmenv.catalog.model import Catalog
 from rocmenv.doctor.log import LogMatch
 from rocmenv.formats.record import Environment
-from rocmenv.machine.inspection.model import InspectedMachine, Setting
+from rocmenv.machine.inspection.model import InspectedMachine, Setting, Torch
 from rocmenv.planning.plan import Severity
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.rules.cards import Card, working_cards
@@ -19,6 +19,7 @@ from rocmenv.textfile import printable
 
 FIX = "rocmenv doctor --fix"
 DPKG_STATUS = "/var/lib/dpkg/status"
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
 class Evidence(msgspec.Struct, frozen=True):
@@ -75,7 +76,7 @@ class Diagnosis:
         self,
         machine: InspectedMachine,
         catalog: Catalog,
-        landmarks: Landmarks,
+        knowledge: Knowledge,
         request: Request | None = None,
         log: Sequence[LogMatch] = (),
         suspected: Collection[str] = (),
@@ -85,14 +86,13 @@ class Diagnosis:
         self.suspected = suspected
         self.machine = machine
         self.catalog = catalog
-        self.landmarks = landmarks
-        self.programs = knowledge_for(catalog.site).programs
-        self.program_faults = knowledge_for(catalog.site).program_faults
+        self.landmarks = knowledge.landmarks
+        self.programs = knowledge.programs
+        self.program_faults = knowledge.program_faults
         self.inspection = machine.inspection
         self.context = Context(machine, catalog, request or Request())
         self.has_profile = machine.system.base in catalog.systems
-        # Whether its kernel, driver and firmware are its own.
-        self.is_host = not (machine.system.wsl or machine.system.in_container)
+        self.is_host = not machine.system.is_guest
 
     @functools.cached_property
     def cards(self) -> tuple[Card, ...]:
@@ -131,6 +131,10 @@ def reinstall_command(environment: Environment) -> str:
 
 def log_evidence(log_match: LogMatch) -> Evidence:
     return Evidence(log_match.text, log_match.origin, log_match.line)
+
+
+def torch_evidence(torch: Torch, text: str) -> Evidence:
+    return Evidence(text, f"{torch.tree.prefix}/version.py", torch.line)
 
 
 def drop_in_command(unit: str, variables: dict[str, str], name: str) -> str:

@@ -63,8 +63,7 @@ def is_futile(command: str, diagnosis: Diagnosis, *, fixable: bool) -> bool:
         return bool(diagnosis.logged(diagnosis.landmarks.kernel_messages))
     request = _request(command) if diagnosis.machine.gpus else None
     # The first environment is always something to do.
-    has_own = any(not each.external for each in diagnosis.machine.environments)
-    if request is None or (request.get("environments", True) and not has_own):
+    if request is None or (request.get("environments", True) and not diagnosis.machine.own_environments):
         return False
     plan = trial_install(diagnosis, **request)
     return plan is not None and not plan.steps

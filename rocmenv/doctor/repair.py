@@ -14,8 +14,8 @@ from rocmenv.doctor.checks.stores import EXPOSED
 from rocmenv.doctor.diagnose import examine
 from rocmenv.doctor.findings import FIX, Diagnosis, Observation
 from rocmenv.errors import RefusedError
-from rocmenv.machine.inspection.driver import MODULE
 from rocmenv.machine.inspection.model import VendorSource
+from rocmenv.machine.modules import DRIVER_MODULE
 from rocmenv.planning.apt.ownership import count_packages, list_packages, machine_journal
 from rocmenv.planning.apt.secrets import hiding_steps
 from rocmenv.planning.apt.stale_sources import plan_sources
@@ -156,14 +156,14 @@ def _files(signs: list[Observation]) -> Contribution:
     blocks = [each.evidence for each in signs if each.id == "driver-load-blocked"]
     for path in dict.fromkeys(each.file or "" for each in blocks):
         lines = tuple(each.line or 0 for each in blocks if each.file == path)
-        summary = f"Disable line {', '.join(map(str, lines))} of {path}"
-        reason = f"it keeps {MODULE} from loading; decline if that is meant"
-        steps.append(
-            SetAside(
-                summary=summary, reason=reason, owner=module_options.OWNER, path=path, lines=lines, expected=MODULE
-            )
-        )
+        reason = f"it keeps {DRIVER_MODULE} from loading; decline if that is meant"
+        steps.append(_disabling(path, lines, DRIVER_MODULE, reason, module_options.OWNER))
     return _steps(*steps)
+
+
+def _disabling(path: str, lines: tuple[int, ...], expected: str, reason: str, owner: str) -> SetAside:
+    summary = f"Disable line {', '.join(map(str, lines))} of {path}"
+    return SetAside(summary=summary, reason=reason, owner=owner, path=path, lines=lines, expected=expected)
 
 
 FileLine = tuple[str | None, int | None]
@@ -182,10 +182,7 @@ def _sources(reasons: dict[FileLine, str], diagnosis: Diagnosis) -> Contribution
         if len(going) == sum(each.path == path for each in diagnosis.machine.apt.sources):
             parts += _steps(SetAside(summary=f"Set aside {path}", reason=reason, owner=OWNER, path=path))
         elif path.endswith(".list") and lines:
-            summary = f"Disable line {', '.join(map(str, lines))} of {path}"
-            parts += _steps(
-                SetAside(summary=summary, reason=reason, owner=OWNER, path=path, lines=lines, expected="deb")
-            )
+            parts += _steps(_disabling(path, lines, "deb", reason, OWNER))
         else:
             message = f"{path} also holds sources that stay; add `Enabled: no` to the entry for {reason}"
             parts += Contribution(notes=(Note("source-kept", "warning", message),))
@@ -199,7 +196,7 @@ def _left_over(
     has_driver = installed_driver(diagnosis.context) and not driver
     has_graphics = packages.vendor_graphics(diagnosis) and "graphics" not in going
     # rocmenv uses a source that was there before it, in place of one of its own.
-    serves_own = any(each.kind == "system" and not each.external for each in diagnosis.machine.environments)
+    serves_own = any(each.kind == "system" for each in diagnosis.machine.own_environments)
 
     def is_left_over(source: VendorSource) -> bool:
         if packages.carries_driver(source, diagnosis):

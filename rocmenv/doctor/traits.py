@@ -26,7 +26,7 @@ def traits_of(diagnosis: Diagnosis) -> dict[Trait, bool | None]:
     newest_gcc = max(machine.system.gcc_versions, default=None)
     discrete = [gpu for gpu in machine.gpus if not gpu.integrated]
     targets_here = {gpu.target for gpu in machine.gpus}
-    own = {each.prefix for each in machine.environments if not each.external}
+    own = {each.prefix for each in machine.own_environments}
     return {
         "wsl": machine.system.wsl,
         "container": machine.system.in_container or elsewhere,

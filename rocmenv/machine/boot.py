@@ -29,7 +29,7 @@ def read_boot(root: Root, system: System, apt: Apt) -> Boot:
     return Boot(
         running=running,
         # A guest runs its host's kernel, whatever it has installed.
-        next=running if system.wsl or system.in_container else chosen,
+        next=running if system.is_guest else chosen,
         default=chosen,
         installed=installed,
         loader=choice.loader,

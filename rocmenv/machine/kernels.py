@@ -47,7 +47,7 @@ def read_kernels(root: Root, system: System, apt: Apt) -> tuple[Kernel | None, t
     running = next((kernel for kernel in installed if kernel.release == release), None)
     running = running or _describe(root, system, apt, release, packages.get(release))
     # A guest's files say nothing of its host's kernel, and a loaded module outlives its file.
-    if system.in_container or system.wsl:
+    if system.is_guest:
         running = msgspec.structs.replace(running, has_amdgpu=None, added_modules=())
     elif running.has_amdgpu is False and root.exists(f"/sys/module/{DRIVER_MODULE}"):
         running = msgspec.structs.replace(running, has_amdgpu=True)

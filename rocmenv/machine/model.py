@@ -16,8 +16,6 @@ SETTLED = ("installed", "triggers-pending", "triggers-awaited")
 class Facts(msgspec.Struct, frozen=True):
     """The base of every type that describes a machine."""
 
-    pass
-
 
 class Gpu(Facts, frozen=True, kw_only=True):
     """One physical AMD GPU."""
@@ -66,6 +64,11 @@ class System(Facts, frozen=True, kw_only=True):
     # Versions of GCC under /usr/lib/gcc, and of the C++ headers under /usr/include/c++.
     gcc_versions: tuple[int, ...] = ()
     cxx_header_versions: tuple[int, ...] = ()
+
+    @property
+    def is_guest(self) -> bool:
+        """Whether its kernel, driver and firmware are another system's."""
+        return self.wsl or self.in_container
 
 
 class Kernel(Facts, frozen=True, kw_only=True):
@@ -298,3 +301,8 @@ class Machine(Facts, frozen=True, kw_only=True):
     # The cards that it is expected to have, and why their file cannot be used if it cannot.
     known_cards: KnownCards | None = None
     cards_damage: str | None = None
+
+    @property
+    def own_environments(self) -> tuple[Environment, ...]:
+        """The environments that rocmenv made."""
+        return tuple(each for each in self.environments if not each.external)

@@ -13,9 +13,9 @@ import msgspec
 from rocmenv.environments.container.command import engine_here
 from rocmenv.environments.select import VARIABLE
 from rocmenv.environments.variables import ACTIVE
+from rocmenv.machine.modules import PACKAGE_LISTS
 
 PROC = Path("/proc")
-DPKG_INFO = Path("/var/lib/dpkg/info")
 ENGINE_SECONDS = 20
 
 
@@ -65,7 +65,10 @@ def package_files(names: Iterable[str]) -> frozenset[str]:
     dpkg may say /lib for /usr/lib.
     """
     lists = (
-        path for name in names for pattern in (f"{name}.list", f"{name}:*.list") for path in DPKG_INFO.glob(pattern)
+        path
+        for name in names
+        for pattern in (f"{name}.list", f"{name}:*.list")
+        for path in Path(PACKAGE_LISTS).glob(pattern)
     )
     paths = {line for path in lists for line in os.fsdecode(path.read_bytes()).splitlines()}
     return frozenset(_in_real_directory(path) for path in paths if os.path.isfile(path))

@@ -118,7 +118,7 @@ class Files(MachineFiles):
         return {finding.id: finding for finding in self.findings() if finding.severity != "info"}
 
     def repairs(self, *only, remove=()):
-        return plan_repairs(Diagnosis(self.inspected(), self.catalog, load_knowledge().landmarks), only, remove)
+        return plan_repairs(Diagnosis(self.inspected(), self.catalog, load_knowledge()), only, remove)
 
 
 def scan(log):

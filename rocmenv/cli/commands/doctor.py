@@ -64,9 +64,7 @@ def command(
         from rocmenv.cli.changes import carry_out, conclude, read_context
         from rocmenv.cli.render.plans import plan_fields
 
-        plan = plan_repairs(
-            Diagnosis(machine, catalog, knowledge.landmarks, read_context(root).request), causes, removals
-        )
+        plan = plan_repairs(Diagnosis(machine, catalog, knowledge, read_context(root).request), causes, removals)
         plan, applied = carry_out(
             plan, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused, local=root is None
         )

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from rocmenv.doctor.checks.installations import installations
 from rocmenv.doctor.findings import Diagnosis, Evidence, Observation
+from rocmenv.machine.access import READ_WRITE
 from rocmenv.machine.inspection.model import Service
 from rocmenv.machine.model import Device
 from rocmenv.planning.host.access import GROUPS
 from rocmenv.planning.host.driver_removal import installed_driver
 from rocmenv.planning.rules.coexistence import wsl_notes
-
-READ_WRITE = 0o6
 
 
 def observe(diagnosis: Diagnosis) -> Iterator[Observation]:

@@ -9,8 +9,7 @@ import msgspec
 from rocmenv.catalog.releases import Driver
 from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation
 from rocmenv.machine.boot import SECURE_BOOT
-from rocmenv.machine.inspection.driver import MODULE
-from rocmenv.machine.modules import DKMS_TREE
+from rocmenv.machine.modules import DKMS_TREE, DRIVER_MODULE
 from rocmenv.planning.host.driver import plan_driver
 from rocmenv.planning.host.driver_removal import installed_driver
 from rocmenv.planning.plan import Severity
@@ -20,7 +19,7 @@ from rocmenv.planning.rules.coexistence import first_installed
 from rocmenv.planning.rules.suitability import kernel_notes, rejects
 
 _BLOCKING_PARAMETER = re.compile(
-    rf"nomodeset(=1)?|{MODULE}\.modeset=0|(modprobe\.|module_|rd\.driver\.|rd)?blacklist=(.*,)?{MODULE}(,.*)?"
+    rf"nomodeset(=1)?|{DRIVER_MODULE}\.modeset=0|(modprobe\.|module_|rd\.driver\.|rd)?blacklist=(.*,)?{DRIVER_MODULE}(,.*)?"
 )
 
 
@@ -41,7 +40,10 @@ def built_for(diagnosis: Diagnosis) -> set[str]:
     modules = diagnosis.machine.boot.dkms_modules
     stale = {tree.rpartition("/")[2] for tree in diagnosis.inspection.stale_dkms_trees}
     return {
-        release for each in modules if each.name == MODULE and each.version not in stale for release in each.built_for
+        release
+        for each in modules
+        if each.name == DRIVER_MODULE and each.version not in stale
+        for release in each.built_for
     }
 
 
@@ -61,7 +63,7 @@ def _builds(driver: Driver, diagnosis: Diagnosis) -> Iterator[Observation]:
     machine, built = diagnosis.machine, built_for(diagnosis)
     boot = machine.boot
     in_use = {kernel.release for kernel in (boot.running, boot.next) if kernel}
-    has_tree = any(module.name == MODULE for module in boot.dkms_modules)
+    has_tree = any(module.name == DRIVER_MODULE for module in boot.dkms_modules)
     lacking = [kernel.release for kernel in boot.installed if kernel.release not in built and has_tree]
     is_unfinished = not machine.apt.installed(driver.package)
     failed = is_unfinished or bool(in_use.intersection(lacking)) or bool(lacking and machine.apt.unfinished)
@@ -72,7 +74,7 @@ def _builds(driver: Driver, diagnosis: Diagnosis) -> Iterator[Observation]:
     fixable = failed and not indispensable
     severity: Severity = "error" if failed else "warning"
     evidence = [diagnosis.package(driver.package)] if is_unfinished else []
-    evidence += [Evidence(f"no module is built for {release}", f"{DKMS_TREE}/{MODULE}") for release in lacking]
+    evidence += [Evidence(f"no module is built for {release}", f"{DKMS_TREE}/{DRIVER_MODULE}") for release in lacking]
     if evidence:
         evidence += [Evidence(line.text, line.path, line.number) for line in diagnosis.inspection.build_errors]
     remedy = FIX if fixable else None
@@ -147,5 +149,5 @@ def _loading(diagnosis: Diagnosis) -> Iterator[Observation]:
     elif inspection.loaded_driver == "in-tree":
         text = "the kernel's own driver is loaded, from the initramfs or since before AMD's was built"
         yield Observation(
-            "kernel-too-old", "warning", Evidence(text, f"/sys/module/{MODULE}"), "sudo update-initramfs -u"
+            "kernel-too-old", "warning", Evidence(text, f"/sys/module/{DRIVER_MODULE}"), "sudo update-initramfs -u"
         )

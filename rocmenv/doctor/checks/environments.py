@@ -12,7 +12,7 @@ BROKEN = "environment-broken"
 
 
 def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
-    for each in (each for each in diagnosis.machine.environments if not each.external):
+    for each in diagnosis.machine.own_environments:
         fault = venv_fault(each, diagnosis.machine)
         if fault:
             is_stripped = fault.startswith(STRIPPED)

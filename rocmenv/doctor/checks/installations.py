@@ -31,10 +31,9 @@ class Installation(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def installations(diagnosis: Diagnosis) -> list[Installation]:
-    own = [each for each in diagnosis.machine.environments if not each.external]
     trees = {tree.prefix: tree for tree in diagnosis.inspection.trees}
     found = []
-    for record in (record for record in own if record.prefix):
+    for record in (record for record in diagnosis.machine.own_environments if record.prefix):
         tree = None if record.kind == "container" else trees.get(record.prefix)
         release = _as_built(diagnosis.catalog.releases.get(record.release), tree)
         place = (tree.kernels or tree.prefix) if tree else None
@@ -61,7 +60,7 @@ def python_of(torch: Torch, diagnosis: Diagnosis) -> PythonEnvironment | None:
 
 def foreign_pythons(diagnosis: Diagnosis) -> list[PythonEnvironment]:
     """The Python environments that rocmenv did not make."""
-    records = [each for each in diagnosis.machine.environments if not each.external]
+    records = diagnosis.machine.own_environments
     venvs = {each.variables.get("VIRTUAL_ENV") for each in records}
     return [
         python
@@ -74,6 +73,20 @@ def pythons_in_use(diagnosis: Diagnosis) -> list[PythonEnvironment]:
     """The Python environments that the log names, or else the active one."""
     pythons = diagnosis.inspection.pythons
     return [each for each in pythons if diagnosis.log_names(each.site)] or [each for each in pythons if each.active]
+
+
+def rocm_torches_in_use(diagnosis: Diagnosis) -> list[tuple[Torch, PythonEnvironment]]:
+    """The ROCm builds of PyTorch in the environments in use, or in all of them if none is known to be."""
+    pythons = pythons_in_use(diagnosis) or diagnosis.inspection.pythons
+    return [
+        (torch, python)
+        for torch in diagnosis.inspection.torches
+        if torch.build == "rocm" and (python := python_of(torch, diagnosis)) and python in pythons
+    ]
+
+
+def has_rocm_torch(python: PythonEnvironment, diagnosis: Diagnosis) -> bool:
+    return any(each.build == "rocm" and python_of(each, diagnosis) == python for each in diagnosis.inspection.torches)
 
 
 def _from_pip(label: str, tree: Tree, python: PythonEnvironment | None, diagnosis: Diagnosis) -> Installation:

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from rocmenv.doctor.checks import environments
 from rocmenv.doctor.checks.installations import Installation, environment_of, installations, python_of, pythons_in_use
-from rocmenv.doctor.findings import FIX, Diagnosis, Evidence, Observation, setting_evidence, setting_observation
+from rocmenv.doctor.findings import (
+    FIX,
+    Diagnosis,
+    Evidence,
+    Observation,
+    setting_evidence,
+    setting_observation,
+    torch_evidence,
+)
 from rocmenv.doctor.pip import replace_torch_command
 from rocmenv.environments.external import PLAIN_PREFIX
 from rocmenv.formats.record import Environment
@@ -95,7 +103,7 @@ def _search_paths(vendors: list[Installation], diagnosis: Diagnosis) -> Iterator
     for setting in diagnosis.settings("ROCM_PATH"):
         if setting.dangling:
             yield setting_observation("runtime-paths", "warning", setting, "which does not exist")
-    if any(not each.external for each in diagnosis.machine.environments):
+    if diagnosis.machine.own_environments:
         return
     newest = next((each for each in reversed(diagnosis.machine.environments) if each.prefix.startswith("/opt/")), None)
     using = f'rocmenv use {shlex.quote(newest.name)} --global && eval "$(rocmenv env)"' if newest else None
@@ -128,7 +136,7 @@ def _foreign_build(torch: Torch, diagnosis: Diagnosis) -> Iterator[Observation]:
         severity = "error"
     elif is_suspected and any("torch" in each.packages for each in in_use):
         severity = "info"
-    evidence = Evidence(f"torch {torch.version} has no HIP", f"{torch.tree.prefix}/version.py", torch.line)
+    evidence = torch_evidence(torch, f"torch {torch.version} has no HIP")
     yield Observation(
         "torch-wrong-build", severity, evidence, replace_torch_command(python, diagnosis) if python else None
     )
@@ -138,12 +146,10 @@ def _torches(diagnosis: Diagnosis) -> Iterator[Observation]:
     versions = {tree.prefix: tree.version for tree in diagnosis.inspection.trees if tree.version}
     library_path = _in_effect(diagnosis, "LD_LIBRARY_PATH")
     for torch in diagnosis.inspection.torches:
-        tree, file = torch.tree, f"{torch.tree.prefix}/version.py"
+        tree = torch.tree
         if torch.build != "rocm":
             if record := next((each for each, its in replaced_torches(diagnosis) if its == torch), None):
-                evidence = Evidence(
-                    f"torch {torch.version} has replaced the ROCm build in {record.name}", file, torch.line
-                )
+                evidence = torch_evidence(torch, f"torch {torch.version} has replaced the ROCm build in {record.name}")
                 yield Observation("torch-wrong-build", "error", evidence, FIX, fixable=True)
             elif diagnosis.is_for_amd:
                 yield from _foreign_build(torch, diagnosis)
@@ -156,5 +162,5 @@ def _torches(diagnosis: Diagnosis) -> Iterator[Observation]:
         forced = [prefix for prefix in (library_path.trees if library_path else ()) if prefix in others]
         for prefix in forced or (others if others == versions else ()):
             text = f"torch {torch.version} is built for ROCm {tree.version}, and {prefix} holds {others[prefix]}"
-            evidence = Evidence(f"{text}, which LD_LIBRARY_PATH puts first" if forced else text, file, torch.line)
+            evidence = torch_evidence(torch, f"{text}, which LD_LIBRARY_PATH puts first" if forced else text)
             yield Observation("mixed-rocm-versions", "warning" if forced else "info", evidence, "unset LD_LIBRARY_PATH")

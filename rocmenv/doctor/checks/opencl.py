@@ -20,7 +20,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
             yield Observation("opencl-from-mesa", "warning", evidence, is_guess=True)
     if drivers is None or any(each.found for each in drivers) or not diagnosis.cards:
         return
-    own = [each for each in diagnosis.machine.environments if not each.external]
+    own = diagnosis.machine.own_environments
     # An environment of ours, or the user, names another directory of drivers.
     if not is_suspected and (
         diagnosis.settings(OPENCL_VENDORS) or any(OPENCL_VENDORS in each.variables for each in own)

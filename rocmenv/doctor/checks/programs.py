@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from rocmenv.catalog.diagnosis import Program, ProgramFault
-from rocmenv.doctor.checks.installations import installations, python_of, pythons_in_use
+from rocmenv.doctor.checks.installations import has_rocm_torch, installations, pythons_in_use, rocm_torches_in_use
 from rocmenv.doctor.checks.targets import CRASH, why_unserved
 from rocmenv.doctor.checks.variables import OVERRIDE, overridden_as
 from rocmenv.doctor.findings import (
@@ -16,6 +16,7 @@ from rocmenv.doctor.findings import (
     log_evidence,
     reinstall_command,
     setting_observation,
+    torch_evidence,
 )
 from rocmenv.doctor.pip import replace_torch_command
 from rocmenv.machine.inspection.model import Setting
@@ -103,11 +104,9 @@ def _releases(
 
 def _torches(fault: ProgramFault, severity: Severity, diagnosis: Diagnosis) -> Iterator[Observation]:
     """Reports a PyTorch that was built for a release with the fault."""
-    in_use = pythons_in_use(diagnosis)
-    for torch in (each for each in diagnosis.inspection.torches if each.build == "rocm"):
-        python, version = python_of(torch, diagnosis), parse_version(torch.tree.version or "")
-        if python and (python in in_use or not in_use) and any(span.holds(version) for span in fault.rocm):
-            evidence = Evidence(f"torch {torch.version}: {fault.text}", f"{torch.tree.prefix}/version.py", torch.line)
+    for torch, python in rocm_torches_in_use(diagnosis):
+        if any(span.holds(parse_version(torch.tree.version or "")) for span in fault.rocm):
+            evidence = torch_evidence(torch, f"torch {torch.version}: {fault.text}")
             yield Observation(fault.cause, severity, evidence, fault.remedy or replace_torch_command(python, diagnosis))
 
 
@@ -120,7 +119,7 @@ def _pythons(
     if diagnosis.logged(fault.messages):
         holding = pythons_in_use(diagnosis) or holding or list(inspection.pythons)
     for python in holding if not inspection.has_nvidia else ():
-        has_rocm = any(each.build == "rocm" and each.tree.prefix.startswith(python.site) for each in inspection.torches)
+        has_rocm = has_rocm_torch(python, diagnosis)
         if python.python == fault.needs_python or (has_rocm and not set(names) & set(python.cuda_only)):
             continue
         place = shlex.quote(f"{python.prefix}-{fault.needs_python}")

@@ -4,7 +4,7 @@ import fnmatch
 import shlex
 from collections.abc import Iterator
 
-from rocmenv.doctor.checks.installations import foreign_pythons, pythons_in_use
+from rocmenv.doctor.checks.installations import foreign_pythons, has_rocm_torch, pythons_in_use
 from rocmenv.doctor.findings import Diagnosis, Evidence, Observation
 from rocmenv.doctor.pip import pip_command, replace_torch_command, source_options
 from rocmenv.machine.inspection.model import PythonEnvironment
@@ -35,9 +35,7 @@ def _series(version: str) -> str:
 
 def _companions(python: PythonEnvironment, severity: Severity, diagnosis: Diagnosis) -> Iterator[Observation]:
     torch = python.packages.get("torch", "")
-    if not any(
-        each.build == "rocm" and each.tree.prefix.startswith(python.site) for each in diagnosis.inspection.torches
-    ):
+    if not has_rocm_torch(python, diagnosis):
         return
     for name, pairs in diagnosis.landmarks.companions.items():
         version, wanted = python.packages.get(name), pairs.get(_series(torch))

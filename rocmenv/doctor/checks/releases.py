@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from rocmenv.doctor.checks.installations import installations, python_of, pythons_in_use
+from rocmenv.doctor.checks.installations import installations, rocm_torches_in_use
 from rocmenv.doctor.checks.targets import CRASH
-from rocmenv.doctor.findings import Diagnosis, Evidence, Observation
+from rocmenv.doctor.findings import Diagnosis, Evidence, Observation, torch_evidence
 from rocmenv.doctor.pip import replace_torch_command
 from rocmenv.doctor.remedies import trial_install
 from rocmenv.planning.plan import Severity
@@ -22,12 +22,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
     if not (CAUSE in diagnosis.suspected or is_bare_crash) or not diagnosis.cards:
         return
     severity: Severity = "warning" if is_bare_crash else "info"
-    in_use = pythons_in_use(diagnosis)
-    torches = [
-        (torch, python)
-        for torch in diagnosis.inspection.torches
-        if torch.build == "rocm" and (python := python_of(torch, diagnosis)) and (python in in_use or not in_use)
-    ]
+    torches = rocm_torches_in_use(diagnosis)
     chosen = _chosen_rocm(diagnosis, ("pytorch",) if torches else ())
     if chosen is None:
         return
@@ -35,7 +30,7 @@ def observe(diagnosis: Diagnosis) -> Iterator[Observation]:
         is_nightly = bool(_UNRELEASED.search(torch.version))
         if is_nightly or _is_older(torch.tree.version, chosen):
             state = "a nightly build" if is_nightly else f"for an older ROCm than {chosen}"
-            evidence = Evidence(f"torch {torch.version} is {state}", f"{torch.tree.prefix}/version.py", torch.line)
+            evidence = torch_evidence(torch, f"torch {torch.version} is {state}")
             yield Observation(CAUSE, severity, evidence, replace_torch_command(python, diagnosis), is_guess=True)
     trees = [each for each in installations(diagnosis) if each.tree and not each.is_torch and not torches]
     versions = [each.release.rocm if each.release else each.tree.version for each in trees if each.tree]

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 from rocmenv.catalog.gpus import Target
 from rocmenv.doctor.checks.installations import installations
-from rocmenv.doctor.findings import Diagnosis, Observation, drop_in_command, setting_evidence, setting_observation
+from rocmenv.doctor.findings import (
+    SEVERITIES,
+    Diagnosis,
+    Observation,
+    drop_in_command,
+    setting_evidence,
+    setting_observation,
+)
 from rocmenv.environments.activate import OVERRIDE as OVERRIDE
 from rocmenv.environments.gpus import VISIBLE
 from rocmenv.machine.inspection.model import Setting
@@ -67,7 +74,7 @@ def _judge(setting: Setting, diagnosis: Diagnosis) -> tuple[Severity, str] | Non
     # With several cards it is usually meant for one, and a second variable hides the others.
     if len(verdicts) < len(cards) and diagnosis.settings(*VISIBILITY):
         return None
-    return min(verdicts, key=lambda verdict: ("error", "warning", "info").index(verdict[0]), default=None)
+    return min(verdicts, key=lambda verdict: SEVERITIES.index(verdict[0]), default=None)
 
 
 def _judge_for(target: Target, other: str, setting: Setting, diagnosis: Diagnosis) -> tuple[Severity, str] | None:

@@ -8,19 +8,18 @@ from rocmenv.machine.boot import modprobe_files
 from rocmenv.machine.bootloader import EFI_VARIABLES
 from rocmenv.machine.inspection.model import Line, Slot
 from rocmenv.machine.model import Machine
-from rocmenv.machine.modules import DKMS_TREE
+from rocmenv.machine.modules import DKMS_TREE, DRIVER_MODULE
 from rocmenv.machine.pci import DEVICES
 from rocmenv.machine.root import Root
 
-MODULE = "amdgpu"
 MAX_LONG_FILE_MB = 32
 ENROLLED_KEYS = (
     "/sys/firmware/efi/mok-variables/MokListRT",
     f"{EFI_VARIABLES}/MokListRT-605dab50-e046-4300-abb6-3dd810dd8b23",
 )
 _BLOCK = re.compile(
-    rf"\s*(blacklist\s+{MODULE}|install\s+{MODULE}\s+\S*\b(?:false|true)|alias\s+{MODULE}\s+off"
-    rf"|options\s+{MODULE}\s(?:[^#]*\s)?modeset=0)(?![^\s#])"
+    rf"\s*(blacklist\s+{DRIVER_MODULE}|install\s+{DRIVER_MODULE}\s+\S*\b(?:false|true)|alias\s+{DRIVER_MODULE}\s+off"
+    rf"|options\s+{DRIVER_MODULE}\s(?:[^#]*\s)?modeset=0)(?![^\s#])"
 )
 _HYPERVISOR = re.compile(r"QEMU|KVM|VMware|Xen|innotek|Bochs|Parallels|Virtual Machine|OpenStack|BHYVE|Proxmox")
 _BUILD_ERROR = re.compile(r"\berror[: ].{0,200}", re.IGNORECASE)
@@ -37,9 +36,9 @@ def read_blacklists(root: Root) -> tuple[Line, ...]:
 
 def loaded_driver(root: Root) -> Literal["in-tree", "dkms"] | None:
     """Which amdgpu is loaded, if any. Only AMD's build has a version, and a compatibility module beside it."""
-    if root.exists(f"/sys/module/{MODULE}/version") or root.exists("/sys/module/amdkcl"):
+    if root.exists(f"/sys/module/{DRIVER_MODULE}/version") or root.exists("/sys/module/amdkcl"):
         return "dkms"
-    return "in-tree" if root.exists(f"/sys/module/{MODULE}/initstate") else None
+    return "in-tree" if root.exists(f"/sys/module/{DRIVER_MODULE}/initstate") else None
 
 
 def stale_trees(root: Root, machine: Machine) -> tuple[str, ...]:
@@ -90,4 +89,8 @@ def has_noexec_devices(root: Root) -> bool:
 
 
 def _trees(machine: Machine) -> list[str]:
-    return [f"{DKMS_TREE}/{MODULE}/{each.version}" for each in machine.boot.dkms_modules if each.name == MODULE]
+    return [
+        f"{DKMS_TREE}/{DRIVER_MODULE}/{each.version}"
+        for each in machine.boot.dkms_modules
+        if each.name == DRIVER_MODULE
+    ]
