@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import importlib.metadata
 import json
-import re
 import shutil
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from .running import InstallError, delete
+from .running import InstallError, delete, without_logins
 from .wheels import TOOLS, Venv, distributions, project_of
 
 # In the new environment: the earlier one, for as long as it holds something that the new one lacks.
@@ -107,4 +106,4 @@ def _install(requirements: list[str], index: str | None, pins: list[str], venv: 
 def _origin(distribution: importlib.metadata.Distribution) -> str | None:
     """The directory or address that it was installed from, without a login."""
     recorded = distribution.read_text("direct_url.json")
-    return re.sub(r"//[^/]*@", "//", json.loads(recorded)["url"]) if recorded else None
+    return without_logins(json.loads(recorded)["url"]) if recorded else None

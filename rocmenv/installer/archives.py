@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import base64
 import hashlib
 import http.client
 import posixpath
 import urllib.error
-import urllib.parse
 import urllib.request
 from pathlib import Path
 from typing import Any
 
-from .running import NETWORK_HINT, InstallError, run
+from .running import NETWORK_HINT, InstallError, login_apart, run
 
 SECONDS = 30
 ATTEMPTS = 3
@@ -71,10 +69,8 @@ def _request(url: str) -> urllib.request.Request:
 
     urllib does not understand a password in an address, as a mirror's may have.
     """
-    parts = urllib.parse.urlsplit(url)
-    login, _, host = parts.netloc.rpartition("@")
-    request = urllib.request.Request(parts._replace(netloc=host).geturl(), headers={"User-Agent": "rocmenv"})
-    if login:
-        secret = base64.b64encode(urllib.parse.unquote_to_bytes(login)).decode()
-        request.add_unredirected_header("Authorization", f"Basic {secret}")
+    address, authorization = login_apart(url)
+    request = urllib.request.Request(address, headers={"User-Agent": "rocmenv"})
+    if authorization:
+        request.add_unredirected_header("Authorization", authorization)
     return request

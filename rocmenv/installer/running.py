@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import base64
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
 
 NETWORK_HINT = "check the network and https_proxy, or name a mirror in ROCMENV_MIRROR"
 
@@ -16,7 +18,7 @@ class InstallError(Exception):
     """A failure with a code and a hint. `unavailable` is an address that planning should avoid."""
 
     def __init__(self, code: str, message: str, hint: str = "", unavailable: str = "") -> None:
-        super().__init__(_without_logins(" ".join(message.split())))
+        super().__init__(without_logins(" ".join(message.split())))
         self.code = code
         self.hint = hint
         self.unavailable = unavailable
@@ -27,7 +29,7 @@ def attempt(command: Sequence[str | Path], variables: Mapping[str, str] = {}) ->
 
     What it prints goes to the log as well, at once, so that a long build can be followed.
     """
-    print(_without_logins(f"$ {' '.join(map(str, command))}"), flush=True)
+    print(without_logins(f"$ {' '.join(map(str, command))}"), flush=True)
     lines = []
     with subprocess.Popen(
         command,
@@ -40,7 +42,7 @@ def attempt(command: Sequence[str | Path], variables: Mapping[str, str] = {}) ->
     ) as program:
         for line in program.stdout or ():
             lines.append(line)
-            print(_without_logins(line.rstrip("\n")), flush=True)
+            print(without_logins(line.rstrip("\n")), flush=True)
     done = subprocess.CompletedProcess(command, program.returncode, "".join(lines))
     if done.returncode and re.search("No space left|quota exceeded", done.stdout):
         raise InstallError("disk-full", "the disk filled up", "free some space, then try again")
@@ -64,5 +66,15 @@ def delete(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _without_logins(text: str) -> str:
+def login_apart(url: str) -> tuple[str, str]:
+    """Splits an address into the address without its login, and the Authorization header's value, if it has one."""
+    parts = urlsplit(url)
+    login, _, host = parts.netloc.rpartition("@")
+    if not login:
+        return url, ""
+    secret = unquote_to_bytes(login if ":" in login else f"{login}:")
+    return parts._replace(netloc=host).geturl(), f"Basic {base64.b64encode(secret).decode()}"
+
+
+def without_logins(text: str) -> str:
     return re.sub(r"//[^/ ]*@", "//", text)

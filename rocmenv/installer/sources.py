@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import base64
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote_to_bytes, urlsplit
 
 from .jobs import count_jobs
-from .running import NETWORK_HINT, InstallError, attempt, run
+from .running import NETWORK_HINT, InstallError, attempt, login_apart, run
 
 # Nobody is there to type a password, and a stalled server must not be waited for.
 GIT_SETTINGS = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "100", "GIT_HTTP_LOW_SPEED_TIME": "60"}
@@ -36,16 +34,15 @@ def check_out(source: dict[str, Any], tree: Path, mirror: str | None, *, recursi
     """
     commit = source["commit"]
     # Every user can read a program's arguments, so a mirror's password goes by variable.
-    url, login = _login_apart(source["url"])
-    mirror = mirror and _login_apart(mirror)[0]
+    url, authorization = login_apart(source["url"])
+    mirror = mirror and login_apart(mirror)[0]
     settings = GIT_SETTINGS
-    if login:
-        header = f"Authorization: Basic {base64.b64encode(unquote_to_bytes(login)).decode()}"
+    if authorization:
         count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         settings = settings | {
             "GIT_CONFIG_COUNT": str(count + 1),
             f"GIT_CONFIG_KEY_{count}": f"http.{mirror or url}.extraHeader",
-            f"GIT_CONFIG_VALUE_{count}": header,
+            f"GIT_CONFIG_VALUE_{count}": f"Authorization: {authorization}",
         }
     run(["git", "init", "--quiet", tree])
     git = ["git", "-C", str(tree), "-c", "transfer.fsckObjects=true"]
@@ -70,13 +67,6 @@ def check_out(source: dict[str, Any], tree: Path, mirror: str | None, *, recursi
         done = attempt([*update, "--", *source["submodules"]], settings)
     if done.returncode:
         raise _unreachable(url, done.stdout)
-
-
-def _login_apart(url: str) -> tuple[str, str]:
-    """Splits an address into the address without its login, and the login as user:password."""
-    parts = urlsplit(url)
-    login, _, host = parts.netloc.rpartition("@")
-    return (parts._replace(netloc=host).geturl(), login if ":" in login else f"{login}:") if login else (url, "")
 
 
 def _unreachable(url: str, output: str) -> InstallError:
