@@ -4,8 +4,6 @@ The controller fetches those, so a host needs neither pip nor a way to an index.
 sent nothing.
 """
 
-import configparser
-import contextlib
 import hashlib
 import importlib.metadata
 import os
@@ -23,6 +21,7 @@ from rocmenv.catalog.base import Size
 from rocmenv.environments.container.view import TRUST_STORE
 from rocmenv.errors import RefusedError
 from rocmenv.fleet.artifacts import arrival
+from rocmenv.installer.wheels import pip_setting
 from rocmenv.machine.model import Machine
 from rocmenv.machine.root import Root
 from rocmenv.planning.plan import Contribution, Note, Plan
@@ -34,7 +33,6 @@ PACKAGE = "rocmenv"
 PACKAGE_HOME = "/usr/lib/rocmenv"
 # The oldest C library among the systems that rocmenv installs on is Ubuntu 22.04's.
 PLATFORM = "x86_64-manylinux_2_35"
-PIP_SETTINGS = ("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf")
 SIZE = Size(download_mb=40, disk_mb=130)
 
 
@@ -167,15 +165,9 @@ def _requirements() -> list[str]:
 
 def uv_settings() -> dict[str, str]:
     """The variables for uv, which does not read pip's settings. Those may be all that a site has."""
-    pip = configparser.RawConfigParser(strict=False)
-    with contextlib.suppress(configparser.Error, UnicodeError):
-        pip.read(map(os.path.expanduser, PIP_SETTINGS))
     # uv would bring its own authorities, without a company's.
     authorities = TRUST_STORE if os.path.isfile(TRUST_STORE) else ""
-    settings = {
-        "UV_INDEX_URL": os.environ.get("PIP_INDEX_URL") or pip.get("global", "index-url", fallback=""),
-        "SSL_CERT_FILE": os.environ.get("PIP_CERT") or pip.get("global", "cert", fallback=authorities),
-    }
+    settings = {"UV_INDEX_URL": pip_setting("index-url"), "SSL_CERT_FILE": pip_setting("cert") or authorities}
     return {name: value for name, value in settings.items() if value} | dict(os.environ)
 
 

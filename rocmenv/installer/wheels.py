@@ -23,6 +23,7 @@ NETWORK_TROUBLE = "Failed to (fetch|download|extract|read)|error sending request
 # The caller's activation and habits must not choose what is installed.
 UNWANTED = ("UV_CONSTRAINT", "UV_OVERRIDE", "UV_TORCH_BACKEND", "UV_SYSTEM_PYTHON", "UV_LINK_MODE", "UV_EXCLUDE_NEWER")
 INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS")
+PIP_SETTINGS = ("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf")
 
 
 class Venv:
@@ -152,12 +153,16 @@ def own_index() -> dict[str, str]:
     """
     if any(name in os.environ for name in INDEX_VARIABLES[:2]):
         return {}
-    settings = configparser.RawConfigParser(strict=False)
-    files = ["/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf", os.environ.get("PIP_CONFIG_FILE", "")]
-    with contextlib.suppress(configparser.Error, UnicodeError):
-        settings.read(map(os.path.expanduser, files))
-    index = os.environ.get("PIP_INDEX_URL") or settings.get("global", "index-url", fallback="")
+    index = pip_setting("index-url")
     return {"UV_DEFAULT_INDEX": index} if index else {}
+
+
+def pip_setting(name: str) -> str:
+    """One of pip's global settings, from its variable or its files. Empty if it is not set."""
+    settings = configparser.RawConfigParser(strict=False)
+    with contextlib.suppress(configparser.Error, UnicodeError):
+        settings.read(map(os.path.expanduser, (*PIP_SETTINGS, os.environ.get("PIP_CONFIG_FILE", ""))))
+    return os.environ.get(f"PIP_{name.upper().replace('-', '_')}") or settings.get("global", name, fallback="")
 
 
 def _replace(path: Path, text: str) -> None:
