@@ -6,16 +6,13 @@ import sys
 
 from .converge import converge, create_venv
 from .running import InstallError
-
-SYSTEM_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
+from .wheels import trust_system
 
 
 def main(path: str) -> int:
     with open(path, encoding="utf-8") as file:
         plan = json.load(file)
-    # uv would bring its own authorities, without a company's.
-    if os.path.isfile(SYSTEM_CERTIFICATES):
-        os.environ.setdefault("SSL_CERT_FILE", SYSTEM_CERTIFICATES)
+    trust_system(os.environ)
     if "SSL_CERT_FILE" in os.environ:
         for name in ("GIT_SSL_CAINFO", "PIP_CERT"):
             os.environ.setdefault(name, os.environ["SSL_CERT_FILE"])

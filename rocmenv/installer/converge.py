@@ -12,7 +12,7 @@ from typing import Any
 
 from . import added, archives, compiling, own_packages, sources
 from .running import InstallError, delete, run
-from .wheels import TOOLS, Venv, project_of
+from .wheels import TOOLS, Venv, project_of, replace_text
 
 # In a workload's directory, written last: its pins, and the projects that it asked for.
 RECEIPT = ".installed.json"
@@ -213,13 +213,9 @@ def _install_wheels(recipe: dict[str, Any], home: Path, venv: Venv, fixed: list[
                 raise
             venv.install(wheels, home, fixed)
             held = False
-    after = venv.versions().keys()
-    for name in recipe["expects"]:
-        if name not in after:
-            message = f"the index has no {name} for this version, so the card's code would be missing"
-            raise InstallError("wheels", message, "see the other builds with: rocmenv add --list")
+    venv.require(recipe["expects"])
     if recipe["wheels"]:
-        _note_brought(venv, set(_read(venv.path / BROUGHT, [])) | (after - before))
+        _note_brought(venv, set(_read(venv.path / BROUGHT, [])) | (venv.versions().keys() - before))
     return held
 
 
@@ -265,8 +261,7 @@ def _variables(plan: dict[str, Any]) -> dict[str, str]:
 
 
 def _note_brought(venv: Venv, names: set[str]) -> None:
-    delete(venv.path / BROUGHT)
-    (venv.path / BROUGHT).write_text(json.dumps(sorted(names)))
+    replace_text(venv.path / BROUGHT, json.dumps(sorted(names)))
 
 
 def _read(path: Path, default: Any) -> Any:

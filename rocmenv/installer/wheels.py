@@ -9,7 +9,7 @@ import importlib.metadata
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,14 @@ from . import interpreter
 from .running import NETWORK_HINT, InstallError, attempt, delete, run
 
 SYSTEM_PYTHON = "/usr/bin/python3"
+SYSTEM_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 # Without these of its own, `pip install` in the environment would reach the host's Python.
 TOOLS = ("pip", "uv")
 NETWORK_TROUBLE = "Failed to (fetch|download|extract|read)|error sending request|Forbidden|Unauthorized|Request failed"
 # The caller's activation and habits must not choose what is installed.
 UNWANTED = ("UV_CONSTRAINT", "UV_OVERRIDE", "UV_TORCH_BACKEND", "UV_SYSTEM_PYTHON", "UV_LINK_MODE", "UV_EXCLUDE_NEWER")
 INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS")
+BUILDS_HINT = "see the other builds with: rocmenv add --list"
 PIP_SETTINGS = ("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf")
 
 
@@ -81,6 +83,13 @@ class Venv:
             links = {"UV_FIND_LINKS": wheels["find_links"]} if wheels["find_links"] else {}
             _run_uv([*command, *requirements], own_index() | links, wheels["find_links"] or "")
 
+    def require(self, expected: Iterable[str]) -> None:
+        """Fails unless these are installed. uv passes over an extra that a version does not have."""
+        present = self.versions()
+        if missing := [name for name in expected if name not in present]:
+            message = f"the index has no {missing[0]} for this version, so the card's code would be missing"
+            raise InstallError("wheels", message, BUILDS_HINT)
+
     def pins(self, patterns: Sequence[str]) -> list[str]:
         """name==version for each installed distribution that matches a pattern.
 
@@ -95,7 +104,7 @@ class Venv:
         pip finds them through pip.conf even without an activation. uv needs UV_CONSTRAINT.
         """
         heading = "# rocmenv holds these at their ROCm builds. An install that needs others fails instead.\n"
-        _replace(self.constraints, heading + "".join(f"{pin}\n" for pin in sorted(set(pins))))
+        replace_text(self.constraints, heading + "".join(f"{pin}\n" for pin in sorted(set(pins))))
         settings = configparser.RawConfigParser()
         settings.read(self.path / "pip.conf")
         settings.read_dict({"install": {"constraint": self.constraints.as_uri()}})
@@ -146,6 +155,12 @@ def project_of(requirement: str) -> str:
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
 
 
+def trust_system(variables: MutableMapping[str, str]) -> None:
+    """Names the system's authorities, unless others are named. uv would bring its own, without a company's."""
+    if os.path.isfile(SYSTEM_CERTIFICATES):
+        variables.setdefault("SSL_CERT_FILE", SYSTEM_CERTIFICATES)
+
+
 def own_index() -> dict[str, str]:
     """The variable that gives uv the index that pip is set to, unless uv has its own.
 
@@ -165,7 +180,7 @@ def pip_setting(name: str) -> str:
     return os.environ.get(f"PIP_{name.upper().replace('-', '_')}") or settings.get("global", name, fallback="")
 
 
-def _replace(path: Path, text: str) -> None:
+def replace_text(path: Path, text: str) -> None:
     """Writes a new file in place of the old. The old may be hard-linked into the backup that a failure brings back."""
     delete(path)
     path.write_text(text)
@@ -186,5 +201,4 @@ def _explain(output: str, index: str) -> InstallError:
         return InstallError("changed", f"a wheel differs from the SHA-256 in the lock: {text[:400]}", hint)
     if re.search(NETWORK_TROUBLE, text):
         return InstallError("unreachable", f"uv cannot fetch the wheels: {text[:400]}", NETWORK_HINT, unavailable=index)
-    hint = "see the other builds with: rocmenv add --list"
-    return InstallError("wheels", f"uv cannot install the wheels: {text[:500]}", hint)
+    return InstallError("wheels", f"uv cannot install the wheels: {text[:500]}", BUILDS_HINT)

@@ -5,6 +5,7 @@ import time
 
 from rocmenv.catalog.releases import Key
 from rocmenv.errors import RefusedError
+from rocmenv.installer.running import NETWORK_HINT
 from rocmenv.openpgp import armored, expired_on, split_keys
 from rocmenv.passwords import without_passwords
 from rocmenv.planning.apt.packages import mirrored
@@ -29,8 +30,7 @@ def fetch_key(key: Key, *, attempts: int = ATTEMPTS, seconds: float = SECONDS) -
                 failures[url] = error
                 urls.remove(url)
             except DownloadError as error:
-                hint = "check the network and https_proxy, or name a mirror in ROCMENV_MIRROR"
-                failures[url] = RefusedError("key-unreachable", f"cannot fetch the signing key {error}", hint)
+                failures[url] = RefusedError("key-unreachable", f"cannot fetch the signing key {error}", NETWORK_HINT)
                 if error.lasting:
                     urls.remove(url)
         if not urls:

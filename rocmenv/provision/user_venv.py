@@ -19,12 +19,11 @@ import uv
 from rocmenv.catalog.recipes import Recipe, WheelSet
 from rocmenv.environments import store
 from rocmenv.environments.activate import deactivated
-from rocmenv.environments.container.view import TRUST_STORE
 from rocmenv.environments.user_venv import CONSTRAINTS, VARIABLES_FILE, python_series, venv_settings
 from rocmenv.errors import InputError, RefusedError, RocmenvError
 from rocmenv.installer.converge import restored_on_failure
 from rocmenv.installer.running import InstallError, attempt, delete, run
-from rocmenv.installer.wheels import Venv, project_of
+from rocmenv.installer.wheels import Venv, project_of, trust_system
 from rocmenv.planning.commands.add_into import Filling, UserVenv, has_build, pins_of
 from rocmenv.planning.workloads.project_files import PYPROJECT, REQUIREMENTS, ROCM_REQUIREMENTS
 from rocmenv.textfile import decode
@@ -79,8 +78,7 @@ def read_user_venv(label: str, python: str | None) -> UserVenv:
 def fill(found: UserVenv, filling: Filling, tell: Callable[[str], None]) -> list[str]:
     """Carries the plan out, and returns warnings. `tell` gets uv's lines as they come, since a download is long."""
     path = Path(found.path)
-    if os.path.isfile(TRUST_STORE):
-        os.environ.setdefault("SSL_CERT_FILE", TRUST_STORE)
+    trust_system(os.environ)
     try:
         with contextlib.redirect_stdout(_Lines(tell)), _alone(path), restored_on_failure(path):
             if found.make_with:
@@ -130,9 +128,7 @@ def _install(venv: Venv, recipes: list[Recipe]) -> None:
         if recipe not in staying or not set(recipe.expects) <= venv.versions().keys():
             for wheels in recipe.wheels:
                 venv.install(msgspec.to_builtins(wheels), venv.path, ())
-    if missing := [name for recipe in recipes for name in recipe.expects if name not in venv.versions()]:
-        message = f"the index has no {missing[0]} for this version, so the card's code would be missing"
-        raise InstallError("wheels", message, "see the other builds with: rocmenv add --list")
+    venv.require(name for recipe in recipes for name in recipe.expects)
     venv.guard(installed_pins(str(venv.path), recipes))
 
 

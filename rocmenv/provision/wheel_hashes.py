@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from rocmenv.environments.container.view import TRUST_STORE
 from rocmenv.errors import RocmenvError
-from rocmenv.installer.wheels import INDEX_VARIABLES, UNWANTED, own_index, project_of
+from rocmenv.installer.running import NETWORK_HINT
+from rocmenv.installer.wheels import INDEX_VARIABLES, UNWANTED, own_index, project_of, trust_system
 from rocmenv.passwords import without_passwords
 
 # It accepts the wheels of every older C library too.
@@ -55,8 +55,7 @@ def _hashes_at(index: Index, pin: str, python: str, scratch: str) -> tuple[str, 
     done = subprocess.run(command, input=pin, capture_output=True, errors="replace", cwd=scratch, env=_variables(index))
     if done.returncode and "No solution found" not in done.stderr:
         reason = without_passwords(" ".join(done.stderr.split()))[:300]
-        hint = "check the network and https_proxy, or name a mirror in ROCMENV_MIRROR"
-        raise RocmenvError("source-unreachable", f"the hash of {pin} cannot be fetched: {reason}", hint)
+        raise RocmenvError("source-unreachable", f"the hash of {pin} cannot be fetched: {reason}", NETWORK_HINT)
     # The source distribution comes first, and counts only where there is no wheel.
     source, _, wheels = done.stdout.partition("\nwheels = ")
     return tuple(sorted(set(re.findall(r'sha256 = "([0-9a-f]{64})"', wheels or source))))
@@ -66,7 +65,6 @@ def _variables(index: Index) -> Mapping[str, str]:
     """uv's environment. Addresses go by variable, since they may hold a password."""
     dropped = (*UNWANTED, *(INDEX_VARIABLES if index.url else ()))
     variables = {name: value for name, value in os.environ.items() if name not in dropped}
-    if os.path.isfile(TRUST_STORE):
-        variables.setdefault("SSL_CERT_FILE", TRUST_STORE)
+    trust_system(variables)
     variables |= {"UV_DEFAULT_INDEX": index.url} if index.url else own_index()
     return variables | ({"UV_FIND_LINKS": index.find_links} if index.find_links else {})
