@@ -31,6 +31,7 @@ from rocmenv.provision.bundle_payload import pack_payload
 from rocmenv.provision.images import image_id, image_lock, saved_image
 from rocmenv.provision.kernel_folders import ExportedFolder, exported_folders
 from rocmenv.provision.keys import fetch_key
+from rocmenv.provision.lock_contents import require_known_contents
 from rocmenv.provision.oci import write_oci_archive
 from rocmenv.provision.partial_mirror import pack_archive
 from rocmenv.resources import collection_directory
@@ -57,9 +58,7 @@ CMD ["/bin/bash"]
 
 def export_bundle(environment: Environment, destination: Path, context: Context) -> list[str]:
     """Writes the bundle, and returns warnings."""
-    if environment.external:
-        message = f"rocmenv did not install {environment.name}, and does not know all that it is made of"
-        raise RefusedError("external", message, "rocmenv install")
+    require_known_contents(environment)
     kind = kind_of(environment)
     if not isinstance(kind, HostKind):
         lock = image_lock(environment)

@@ -32,9 +32,7 @@ def image_lock(environment: Environment) -> Lock:
         return msgspec.structs.replace(lock, name=environment.name)
     labels = _inspect_own(environment)["Config"]["Labels"]
     files = ["/usr/share/rocmenv/snapshot", "/usr/share/rocmenv/packages"]
-    snapshot, *lines = ask_engine(
-        [*run_command(environment.details), environment.details["image"], "cat", *files]
-    ).splitlines()
+    snapshot, *lines = ask_image(environment, ["cat", *files]).splitlines()
     suite, source, digest = labels["rocmenv.base"].rsplit("-", 2)
     fields = {
         **asked_of(environment),
@@ -79,7 +77,7 @@ def stored_images(engine: str, repository: str) -> tuple[StoredImage, ...]:
     command = engine_here({"engine": engine})
     listed = ask_engine([*command, "images", "--format={{.Repository}}:{{.Tag}}"]).split()
     names = sorted({name for name in listed if name.startswith(f"{repository}/")})
-    found = ((name, json.loads(ask_engine([*command, "image", "inspect", name]))[0]) for name in names)
+    found = ((name, inspect_image(command, name)) for name in names)
     return tuple(
         StoredImage(name, _size(command, name), (facts["Config"].get("Labels") or {}).get("rocmenv.base"))
         for name, facts in found
@@ -114,9 +112,7 @@ def _size(engine: Sequence[str], image: str, seconds: float | None = None) -> in
 def _python_packages(environment: Environment) -> list[str]:
     venv = environment.variables.get("VIRTUAL_ENV")
     question = [f"{venv}/bin/python", "-I", "-c", LIST_DISTRIBUTIONS]
-    found = (
-        ask_engine([*run_command(environment.details), environment.details["image"], *question]).split() if venv else []
-    )
+    found = ask_image(environment, question).split() if venv else []
     versions = {project_of(pin): pin.partition("==")[2] for pin in found}
     return sorted(f"{name}=={version}" for name, version in versions.items() if name not in TOOLS)
 
@@ -124,14 +120,22 @@ def _python_packages(environment: Environment) -> list[str]:
 def _inspect_own(environment: Environment) -> Mapping[str, Any]:
     require_engine(msgspec.to_builtins(environment))
     try:
-        command = [*engine_here(environment.details), "image", "inspect", environment.details["image"]]
-        facts: Mapping[str, Any] = json.loads(ask_engine(command))[0]
+        return inspect_image(engine_here(environment.details), environment.details["image"])
     except RocmenvError as error:
         hint = f"build it again: rocmenv install --name {environment.name} --gpu {environment.targets[0]}"
         raise RocmenvError(
             "image-missing", f"the image of {environment.name} is gone ({error.message})", hint
         ) from None
+
+
+def inspect_image(engine: Sequence[str], image: str) -> Mapping[str, Any]:
+    facts: Mapping[str, Any] = json.loads(ask_engine([*engine, "image", "inspect", image]))[0]
     return facts
+
+
+def ask_image(environment: Environment, command: Sequence[str], seconds: float | None = None) -> str:
+    """Runs a command in the environment's bare image, and returns its output."""
+    return ask_engine([*run_command(environment.details), environment.details["image"], *command], seconds)
 
 
 def ask_engine(command: Sequence[str], seconds: float | None = None) -> str:

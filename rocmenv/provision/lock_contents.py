@@ -38,9 +38,7 @@ def lock_for(environment: Environment, context: Context) -> Lock:
 
 def contents_of(environment: Environment, context: Context) -> Lock:
     """All that the environment holds, with the hashes that can be found."""
-    if environment.external:
-        message = f"rocmenv did not install {environment.name}, and does not know all that it is made of"
-        raise RefusedError("external", message, "rocmenv install")
+    require_known_contents(environment)
     if kind_of(environment).needs_engine:
         lock = image_lock(environment)
         # An image can be locked with no network.
@@ -60,6 +58,12 @@ def contents_of(environment: Environment, context: Context) -> Lock:
         "python_packages": _python_packages(environment, context),
     }
     return _with_wheel_hashes(msgspec.convert(fields, Lock), environment, context)
+
+
+def require_known_contents(environment: Environment) -> None:
+    if environment.external:
+        message = f"rocmenv did not install {environment.name}, and does not know all that it is made of"
+        raise RefusedError("external", message, "rocmenv install")
 
 
 def distribution_of(lock: Lock, context: Context) -> tuple[str, str]:

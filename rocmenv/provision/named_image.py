@@ -1,6 +1,5 @@
 """Gives other tools a container's image, with its variables, under a name that outlasts its rebuilds."""
 
-import json
 import os
 import re
 import subprocess
@@ -11,7 +10,7 @@ from rocmenv.environments.container.command import is_on_path
 from rocmenv.errors import InputError, RefusedError, RocmenvError
 from rocmenv.formats.record import Environment
 from rocmenv.provision.export import SOURCE_LABEL, export_oci_archive, source_of
-from rocmenv.provision.images import ask_engine
+from rocmenv.provision.images import ask_engine, inspect_image
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._:-]*(/[a-z0-9][a-z0-9._-]*)+:\w[\w.-]{0,127}", re.ASCII)
 
@@ -45,7 +44,7 @@ def load_named(environment: Environment, name: str, engine: str, *, force: bool 
 def _look_up(name: str, engine: str) -> tuple[str | None, str | None]:
     """The id of the image of this name, and what it was exported from."""
     try:
-        facts = json.loads(ask_engine([engine, "image", "inspect", name]))[0]
+        facts = inspect_image([engine], name)
     except RocmenvError:
         return None, None
     return facts["Id"], (facts["Config"].get("Labels") or {}).get(SOURCE_LABEL)
@@ -53,6 +52,6 @@ def _look_up(name: str, engine: str) -> tuple[str | None, str | None]:
 
 def _names(image: str, engine: str) -> list[str]:
     try:
-        return list(json.loads(ask_engine([engine, "image", "inspect", image]))[0].get("RepoTags") or ())
+        return list(inspect_image([engine], image).get("RepoTags") or ())
     except RocmenvError:
         return []

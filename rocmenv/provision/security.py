@@ -6,12 +6,11 @@ from collections.abc import Iterable
 
 import msgspec
 
-from rocmenv.environments.container.command import run_command
 from rocmenv.errors import RocmenvError
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine, SecurityOffers
 from rocmenv.machine.security_lists import security_offers
-from rocmenv.provision.images import ask_engine
+from rocmenv.provision.images import ask_image
 
 SECONDS = 30
 
@@ -28,6 +27,6 @@ def with_security_offers(machine: Machine, environments: Iterable[Environment]) 
 
 def _read_in_image(environment: Environment, path: str) -> str:
     try:
-        return ask_engine([*run_command(environment.details), environment.details["image"], "cat", path], SECONDS)
+        return ask_image(environment, ["cat", path], SECONDS)
     except (OSError, subprocess.SubprocessError, RocmenvError):
         return ""
