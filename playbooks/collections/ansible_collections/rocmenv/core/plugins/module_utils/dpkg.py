@@ -64,6 +64,11 @@ def read_packages() -> dict[str, DpkgPackage]:
     return packages
 
 
+def present_among(names: Iterable[str], packages: dict[str, DpkgPackage]) -> list[str]:
+    """Those of the names that are installed, in their order."""
+    return [name for name in names if name in packages and packages[name].present]
+
+
 def with_dependencies(roots: Iterable[str], packages: dict[str, DpkgPackage]) -> set[str]:
     """Those of the roots that are installed, and all that they depend on."""
     return set(needed_by(roots, packages))
@@ -80,7 +85,7 @@ def needed_by(roots: Iterable[str], packages: dict[str, DpkgPackage]) -> dict[st
             providers.setdefault(name, []).insert(0, name)
             for virtual in package.provides:
                 providers.setdefault(virtual, []).append(name)
-    needed = {name: name for name in roots if name in packages and packages[name].present}
+    needed = {name: name for name in present_among(roots, packages)}
     waiting = sorted(needed)
     while waiting:
         current = waiting.pop()

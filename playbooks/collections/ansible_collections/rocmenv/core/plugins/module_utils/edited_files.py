@@ -17,11 +17,10 @@ def add_missing_digests(journal: JournalFile) -> None:
 
     Only the time tells of an edit there: a run had ended when the next began, or when the journal was last saved.
     """
-    saved = os.path.join(journal.store, "journal.json")
-    if "digests" in journal.data or not journal.data["files"] or not os.path.exists(saved):
+    if "digests" in journal.data or not journal.data["files"] or not os.path.exists(journal.path):
         return
     runs = journal.data["runs"]
-    ends = [run["time"] for run in runs[1:]] + [journal_time(os.stat(saved).st_mtime)]
+    ends = [run["time"] for run in runs[1:]] + [journal_time(os.stat(journal.path).st_mtime)]
     spans = {path: (run["time"], end) for run, end in zip(runs, ends, strict=False) for path in run.get("files", ())}
     digests = journal.data.setdefault("digests", {})
     for path in filter(os.path.isfile, journal.data["files"].keys() & spans.keys()):

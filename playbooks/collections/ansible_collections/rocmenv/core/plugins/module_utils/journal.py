@@ -38,7 +38,7 @@ class JournalFile:
         # What the step has to tell the user, beside the notes that it returns.
         self.notes: list[str] = []
         self._action, self._title = run["action"], run["title"]
-        self._path = os.path.join(self.store, "journal.json")
+        self.path = os.path.join(self.store, "journal.json")
         self._read_only = read_only
         self._reads = reads
         self._lock = StoreLock(run, "lock")
@@ -59,7 +59,7 @@ class JournalFile:
     @contextlib.contextmanager
     def unlocked(self) -> Iterator[None]:
         """Lets other commands change the store meanwhile. `data` must not be used until this has ended."""
-        if os.path.exists(self._path) or self.data["runs"]:
+        if os.path.exists(self.path) or self.data["runs"]:
             self.save()
         self._lock.release()
         try:
@@ -68,16 +68,16 @@ class JournalFile:
             self.__enter__()
 
     def reload(self) -> None:
-        text = self._saved = read_bytes(self._path)
+        text = self._saved = read_bytes(self.path)
         if text is None and not os.path.exists(os.path.join(self.store, COPY)):
             return
         try:
             self.data = cast(JournalData, {**_empty(), **json.loads(text or "")})
         except (ValueError, TypeError) as error:
             reason = "it is missing" if text is None else error if text.strip() else "it is empty"
-            raise JournalError(f"{self._path} is damaged: {reason}") from error
+            raise JournalError(f"{self.path} is damaged: {reason}") from error
         if self.data["format"] > FORMAT:
-            raise JournalError(f"{self._path} was written by a newer rocmenv")
+            raise JournalError(f"{self.path} was written by a newer rocmenv")
 
     def snapshot(self) -> JournalData:
         """Returns a copy of `data`, to assign back if what follows in this run is undone. Other runs are not copied."""
@@ -105,6 +105,10 @@ class JournalFile:
         if not any(owner in owners for owners in holders) and owner not in self.run["new_owners"]:
             self.run["new_owners"].append(owner)
 
+    def note_removal(self, name: str, version: str, owner: str) -> None:
+        """Notes that this run removes a package, unless an earlier step of it has changed that already."""
+        self.run["packages"].setdefault(name, {"before": version, "after": None, "owner": owner})
+
     def save(self, mode: int | None = None) -> None:
         """Writes the file and then its copy, with one run on each line."""
         if self._read_only:
@@ -116,10 +120,10 @@ class JournalFile:
         copy = os.path.join(self.store, COPY)
         if text.encode() == self._saved and os.path.exists(copy):
             return
-        write_atomically(self._path, text, mode=mode)
+        write_atomically(self.path, text, mode=mode)
         self._saved = text.encode()
         try:
-            write_atomically(copy, text, mode=stat.S_IMODE(os.stat(self._path).st_mode))
+            write_atomically(copy, text, mode=stat.S_IMODE(os.stat(self.path).st_mode))
         except OSError:
             # A full disk must not stop an uninstall, and a stale copy would be believed.
             remove_file(copy)

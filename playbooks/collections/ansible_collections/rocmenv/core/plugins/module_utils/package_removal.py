@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from . import apt
 from .apt_lock import wait_for_locks
 from .conffiles import edited_conffiles
-from .dpkg import DpkgPackage, needed_by, read_packages, with_dependencies
+from .dpkg import DpkgPackage, needed_by, present_among, read_packages, with_dependencies
 from .journal import JournalFile, journal_time
 from .step import run
 
@@ -22,8 +22,7 @@ def removable(
     names: Collection[str], restore: Sequence[str], journal: JournalFile, packages: dict[str, DpkgPackage]
 ) -> set[str]:
     """Those of `names` that are installed and may be removed."""
-    present = {name for name in names if name in packages and packages[name].present}
-    return present - spared(names, restore, journal, packages).keys()
+    return set(present_among(names, packages)) - spared(names, restore, journal, packages).keys()
 
 
 def spared(
@@ -32,7 +31,7 @@ def spared(
     """Those of `names` that are installed and must stay, each with the reason."""
     held = journal.data["packages"]
     automatic = apt.automatic_packages()
-    present = {name for name in names if name in packages and packages[name].present}
+    present = set(present_among(names, packages))
     reasons = {}
     for name in present:
         if packages[name].on_hold:
@@ -112,8 +111,7 @@ def disown(journal: JournalFile, owners: list[str], names: list[str], *, keep: C
         if not held[name]["owners"] and not held.pop(name)["automatic"] and name not in keep:
             released.append(name)
     # We had marked these as manually installed. From now on apt may clear them away when nothing needs them.
-    present = (name for name in released if name in packages and packages[name].present)
-    apt.mark("auto", (name for name in present if not packages[name].on_hold))
+    apt.mark("auto", (name for name in present_among(released, packages) if not packages[name].on_hold))
     journal.save()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..module_utils import apt
 from ..module_utils.apt_lock import wait_for_locks
-from ..module_utils.dpkg import read_packages, was_interrupted
+from ..module_utils.dpkg import present_among, read_packages, was_interrupted
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run, run_step
 
@@ -28,10 +28,10 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     if check_mode or not was_interrupted(packages):
         return {"changed": was_interrupted(packages)}
 
-    going = [name for name in step["remove"] if name in packages and packages[name].present]
+    going = present_among(step["remove"], packages)
     for name, package in packages.items():
         if name in going:
-            journal.run["packages"].setdefault(name, {"before": package.version, "after": None, "owner": step["owner"]})
+            journal.note_removal(name, package.version, step["owner"])
         elif package.unfinished:
             journal.run["finished"][name] = package.version
     journal.save()

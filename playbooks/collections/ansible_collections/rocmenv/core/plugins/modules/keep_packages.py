@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils.dpkg import read_packages
+from ..module_utils.dpkg import present_among, read_packages
 from ..module_utils.journal import JournalFile
 from ..module_utils.package_backup import keep_package
 from ..module_utils.step import StepError, StepResult, run_step
@@ -24,7 +24,7 @@ author: The rocmenv project
 
 def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepResult:
     packages = read_packages()
-    present = [name for name in step["names"] if name in packages and packages[name].present]
+    present = present_among(step["names"], packages)
     if check_mode:
         return {"changed": bool(present)}
     for name in present:

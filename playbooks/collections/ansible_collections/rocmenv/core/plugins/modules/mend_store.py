@@ -10,7 +10,7 @@ import shutil
 from typing import Any
 
 from ..module_utils.config_files import hide_earlier_texts
-from ..module_utils.filesystem import read_text, write_atomically
+from ..module_utils.filesystem import read_text, remove_file, write_atomically
 from ..module_utils.journal import COPY, JournalFile
 from ..module_utils.journal_recovery import latest_runs, read_damaged, recover_from_machine
 from ..module_utils.secrets import PLAIN
@@ -88,7 +88,7 @@ def _record(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]:
     if change and (record := change.get("after") or change.get("before")):
         write_atomically(path, json.dumps(record, indent=1) + "\n", mode=0o644)
         return notes
-    _remove(path)
+    remove_file(path)
     return [*notes, f"the journal does not know {name}; to take over its files: rocmenv install --name {name}"]
 
 
@@ -101,7 +101,7 @@ def _default(step: dict[str, Any], journal: JournalFile, path: str) -> list[str]
     if len(files) == 1 and step["path"] == "default":
         write_atomically(path, files[0].removesuffix(".json") + "\n", mode=0o644)
         return notes
-    _remove(path)
+    remove_file(path)
     return [*notes, "choose a default again with: rocmenv use ENV --global, or --system for everybody"]
 
 
@@ -136,11 +136,6 @@ def _keep(journal: JournalFile, path: str) -> list[str]:
     else:
         os.rename(path, kept)
     return [f"the damaged file is kept as {kept}"]
-
-
-def _remove(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.remove(path)
 
 
 def _may_hold_secret(address: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from ..module_utils import apt
 from ..module_utils.apt_lock import wait_for_locks
 from ..module_utils.config_files import release_files
-from ..module_utils.dpkg import read_packages
+from ..module_utils.dpkg import present_among, read_packages
 from ..module_utils.journal import JournalFile
 from ..module_utils.package_removal import disown, purge_configuration, remove_packages, spared
 from ..module_utils.step import StepError, StepResult, run_step
@@ -32,7 +32,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     if not any(packages[name].unfinished for name in step["driver"] if name in packages):
         packages = apt.wait_for_dpkg(journal, check_mode)
     staying = spared(step["remove"], (), journal, packages)
-    going = {name for name in step["remove"] if name in packages and packages[name].present and name not in staying}
+    going = set(present_among(step["remove"], packages)) - staying.keys()
     for name in step["driver"]:
         if name in staying:
             message = f"{name} cannot go, because it is {staying[name]}"
@@ -43,7 +43,7 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
 
     owner = step["owner"]
     for name in going:
-        journal.run["packages"].setdefault(name, {"before": packages[name].version, "after": None, "owner": owner})
+        journal.note_removal(name, packages[name].version, owner)
     # apt removes before it configures, so kernels that the driver's failure held up are finished in the same go.
     remove_packages(journal, going, ())
     # Its configuration would go on steering the kernel's own driver.

@@ -7,7 +7,7 @@ from typing import Any
 from ..module_utils import apt
 from ..module_utils.alternatives import preserved_alternatives
 from ..module_utils.config_files import release_files
-from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
+from ..module_utils.dpkg import DpkgPackage, present_among, read_packages, with_dependencies
 from ..module_utils.journal import JournalFile
 from ..module_utils.package_removal import (
     describe_spared,
@@ -43,12 +43,12 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
     retained = with_dependencies(step.get("retain") or (), packages)
     listed = [name for name in listed if name not in retained]
     staying = spared(listed, step["restore"], journal, packages)
-    going = {name for name in listed if name in packages and packages[name].present and name not in staying}
+    going = set(present_among(listed, packages)) - staying.keys()
     if check_mode:
         return {"changed": bool(going or step["restore"])}
 
     for name in going:
-        journal.run["packages"].setdefault(name, {"before": packages[name].version, "after": None, "owner": owner})
+        journal.note_removal(name, packages[name].version, owner)
     if not all(item.endswith(".deb") for item in step["restore"]):
         apt.refresh_lists()
     with preserved_alternatives(journal):
@@ -68,8 +68,8 @@ def _require_versions(versions: dict[str, str], packages: dict[str, DpkgPackage]
 
     An upgrade may have run since, above all one whose lock we waited for.
     """
-    for name, version in versions.items():
-        if name in packages and packages[name].present and packages[name].version != version:
+    for name in present_among(versions, packages):
+        if packages[name].version != versions[name]:
             message = f"{name} was updated to {packages[name].version} after the plan was made"
             raise StepError("plan-outdated", message, "plan it afresh: run the same command again", refused=True)
 
