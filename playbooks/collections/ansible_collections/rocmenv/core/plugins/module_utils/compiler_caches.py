@@ -30,12 +30,11 @@ def open_caches(engine: Engine, step: dict[str, Any], container: str, journal: J
         os.makedirs(os.path.dirname(marker), exist_ok=True)
         write_atomically(marker, "")
         mount = f"--volume={cache['volume']}:{cache['mount']}"
-        holders = (name for name in engine.own_images(cache["label"]) if name.startswith(f"{repository}/"))
-        if holder := next(holders, None):
-            wheels = engine.inspect(holder, f'{{{{index .Config.Labels "{cache["label"]}"}}}}')
+        if holders := engine.own_images(cache["label"], repository=repository):
+            wheels = engine.label(holders[0], cache["label"])
             copy = ["sh", "-c", TAKE_WHEELS, "sh", wheels, cache["mount"]]
             # The plan promised no compiling, so a failure here ends the step.
-            run(engine.run_command("--rm", f"--name={container}", mount, holder, *copy))
+            run(engine.run_command("--rm", f"--name={container}", mount, holders[0], *copy))
         mounts.append(mount)
     return mounts
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import pwd
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .journal import JournalFile
@@ -121,15 +122,20 @@ class Engine:
     def succeeds(self, *arguments: str) -> bool:
         return attempt([*self.command, *arguments]).returncode == 0
 
-    def own_images(self, label: str = "") -> list[str]:
+    def own_images(self, label: str = "", *, repository: str = "") -> list[str]:
+        """The names of rocmenv's images, or of those with a label or in one store's repository."""
         filters = [f"--filter=label={label}"] if label else []
         names = self.call("images", "--format={{.Repository}}:{{.Tag}}", *filters).split()
-        return [name for name in names if name.startswith(NAMESPACE)]
+        within = f"{repository}/" if repository else ""
+        return [name for name in names if name.startswith(NAMESPACE) and name.startswith(within)]
 
     def images_beneath(self, recipe: str) -> list[str]:
         """The ids of the images of this recipe that one of ours is built on."""
         label = BUILT_ON + recipe
-        return [self.inspect(name, f'{{{{index .Config.Labels "{label}"}}}}') for name in self.own_images(label)]
+        return [self.label(name, label) for name in self.own_images(label)]
+
+    def label(self, image: str, name: str) -> str:
+        return self.inspect(image, f'{{{{index .Config.Labels "{name}"}}}}')
 
     def inspect(self, image: str, template: str) -> str:
         return self.call("image", "inspect", f"--format={template}", image).rpartition("\n")[2]
@@ -181,6 +187,16 @@ class Engine:
             return [f"Podman is run with {' '.join(workarounds) or 'no remedy'} here, after this: {failures[0]}"]
         raise self.unusable(failures[0], self._step.get("runtime_unavailable_as") or "")
 
+    @contextlib.contextmanager
+    def building(self, repository: str) -> Iterator[tuple[str, str]]:
+        """Yields a container's name and a private directory, both of which are cleared before and after."""
+        container, scratch = self.clear_build(repository)
+        os.makedirs(scratch, mode=0o700)
+        try:
+            yield container, scratch
+        finally:
+            self.clear_build(repository)
+
     def clear_build(self, repository: str) -> tuple[str, str]:
         """Removes a build's container and directory, and returns their names. The store's lock shows it is over."""
         container, scratch = (
@@ -195,8 +211,7 @@ class Engine:
     def drop_base(self, base: str) -> bool:
         """Removes a base unless one of its store's images is built on it."""
         repository, _, tag = base.partition("/base:")
-        built_on = [name for name in self.own_images(f"rocmenv.base={tag}") if name.startswith(f"{repository}/")]
-        return not built_on and self.succeeds("rmi", base)
+        return not self.own_images(f"rocmenv.base={tag}", repository=repository) and self.succeeds("rmi", base)
 
     def _separate_driver(self) -> str | None:
         """The driver of the store's separate Podman storage, or None where Podman's own is used."""

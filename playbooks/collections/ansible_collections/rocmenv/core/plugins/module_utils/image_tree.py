@@ -11,7 +11,7 @@ import tempfile
 from typing import IO, Any
 
 from .engine import Engine, error_line
-from .filesystem import delete_tree, remove_file
+from .filesystem import remove_file
 from .journal import JournalFile
 from .step import StepError, attempt, store_subdirectory
 from .tar import safe_mode, unpack
@@ -24,12 +24,9 @@ ACCOUNT_FILES = ("passwd", "group")
 
 def unpack_image(engine: Engine, image: str, tree: str, journal: JournalFile) -> None:
     os.umask(0o022)
-    repository = image.rpartition("/")[0]
-    container, scratch = engine.clear_build(repository)
-    draft = os.path.join(scratch, "tree")
-    os.makedirs(scratch, mode=0o700)
-    os.mkdir(draft)
-    try:
+    with engine.building(image.rpartition("/")[0]) as (container, scratch):
+        draft = os.path.join(scratch, "tree")
+        os.mkdir(draft)
         engine.call("create", "--pull=never", "--network=none", f"--name={container}", image, "true")
         with journal.unlocked():
             _export(engine, container, draft, _layers(engine, image))
@@ -37,9 +34,6 @@ def unpack_image(engine: Engine, image: str, tree: str, journal: JournalFile) ->
         os.makedirs(os.path.dirname(tree), exist_ok=True)
         os.sync()
         os.rename(draft, tree)
-    finally:
-        delete_tree(draft)
-        engine.clear_build(repository)
 
 
 def unpack_if_vfs(engine: Engine, step: dict[str, Any], journal: JournalFile) -> bool:

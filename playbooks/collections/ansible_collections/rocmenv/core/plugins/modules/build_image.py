@@ -81,19 +81,14 @@ def _remove_caches(engine: Engine, step: dict[str, Any], journal: JournalFile) -
 
 def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> list[str]:
     repository = step["image"].rpartition("/")[0]
-    container, scratch = engine.clear_build(repository)
-    os.makedirs(scratch, mode=0o700)
-    try:
-        with journal.unlocked():
-            layered, layer_notes = _add_layer(engine, step, container, scratch, journal)
-            if layered:
-                return layer_notes
-            base, base_notes = provide_base(engine, step["base"], repository, scratch)
-            notes = _test_run(engine, step, base, scratch)
-            caches = open_caches(engine, step, container, journal)
-            notes += _build(engine, step, base, container, scratch, caches, step["recipe"], _base_labels(base))
-    finally:
-        engine.clear_build(repository)
+    with engine.building(repository) as (container, scratch), journal.unlocked():
+        layered, layer_notes = _add_layer(engine, step, container, scratch, journal)
+        if layered:
+            return layer_notes
+        base, base_notes = provide_base(engine, step["base"], repository, scratch)
+        notes = _test_run(engine, step, base, scratch)
+        caches = open_caches(engine, step, container, journal)
+        notes += _build(engine, step, base, container, scratch, caches, step["recipe"], _base_labels(base))
     return layer_notes + notes + base_notes
 
 

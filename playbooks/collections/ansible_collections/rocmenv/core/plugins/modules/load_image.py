@@ -39,15 +39,10 @@ def apply(step: dict[str, Any], journal: JournalFile, check_mode: bool) -> StepR
 
 
 def _make_image(engine: Engine, step: dict[str, Any], journal: JournalFile) -> list[str]:
-    repository = step["image"].rpartition("/")[0]
-    _, scratch = engine.clear_build(repository)
-    os.makedirs(scratch, mode=0o700)
-    try:
+    with engine.building(step["image"].rpartition("/")[0]) as (_, scratch):
         with journal.unlocked():
             _load(engine, step, scratch)
         return _test_run(engine, step["image"], scratch)
-    finally:
-        engine.clear_build(repository)
 
 
 def _load(engine: Engine, step: dict[str, Any], scratch: str) -> None:

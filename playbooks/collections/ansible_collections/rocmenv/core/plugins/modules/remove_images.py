@@ -60,7 +60,7 @@ def _own_images(engine: Engine, repository: str) -> list[str]:
         return []
     engine.describe()
     engine.clear_build(repository)
-    return [name for name in engine.own_images() if name.startswith(f"{repository}/")]
+    return engine.own_images(repository=repository)
 
 
 def _is_mounted(tree: str, journal: JournalFile) -> bool:
