@@ -14,6 +14,7 @@ import uv
 
 from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.workloads import PINS, workload_directories
+from rocmenv.fleet.command import PLATFORM
 from rocmenv.installer.wheels import project_of
 from rocmenv.versions import parse_version
 
@@ -54,7 +55,7 @@ def _resolve(requirements: list[str], python: str, arguments: list[str]) -> list
         excluded.write("\n".join(FROM_THE_VENDOR))
         excluded.flush()
         command = [uv.find_uv_bin(), "pip", "compile", "--quiet", "--no-header", "--no-annotate", "-", *arguments]
-        command += [f"--python-version={python}", "--python-platform=x86_64-manylinux_2_35", "--only-binary=:all:"]
+        command += [f"--python-version={python}", f"--python-platform={PLATFORM}", "--only-binary=:all:"]
         command += [f"--excludes={excluded.name}"]
         return subprocess.check_output(command, input="\n".join(requirements), text=True).split()
 

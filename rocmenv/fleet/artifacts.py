@@ -14,7 +14,7 @@ class ReadyFile(Artifact, frozen=True, kw_only=True):
 
 
 def arrival(artifact: Artifact, machine: Machine) -> str:
-    """Where a artifact waits on its host."""
+    """Where an artifact waits on its host."""
     return f"{machine.probed.stores.get('machine', MACHINE_STORE)}/incoming-{artifact.name.partition('@')[0]}"
 
 

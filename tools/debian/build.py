@@ -26,11 +26,16 @@ from rocmenv.cli.render.output import print_error, say
 from rocmenv.environments.hook import shell_file
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.fleet.command import PACKAGE, PACKAGE_HOME, uv_settings
+from rocmenv.installer.wheels import SYSTEM_PYTHON
+from rocmenv.resources import add_collection_to_path
 from tools import manpages
+
+add_collection_to_path()
+
+from ansible_collections.rocmenv.core.plugins.module_utils.filesystem import set_interpreter  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
-SYSTEM_PYTHON = "/usr/bin/python3"
 DOC = f"usr/share/doc/{PACKAGE}"
 # Ansible's own test tools, and records of an installer that must not change dpkg's files.
 UNUSED = ("ansible_test", "*.dist-info/RECORD", "*.dist-info/direct_url.json", "*.dist-info/uv_*.json")
@@ -76,10 +81,9 @@ def _make_venv(home: Path) -> Path:
     _run("rm", "--recursive", "--", *unused, *libraries.rglob("__pycache__"))
     (home / "pyvenv.cfg").write_text("home = /usr/bin\ninclude-system-site-packages = false\n")
     for program in home.glob("bin/*"):
-        if not program.is_symlink() and (code := program.read_bytes()).startswith(b"#!"):
-            body = re.sub(rb"\A.*\n(?:'''exec'.*\n' '''\n)?", b"", code)
+        if not program.is_symlink():
             # -I keeps PYTHONPATH from replacing a library.
-            program.write_bytes(f"#!{PACKAGE_HOME}/bin/python -I\n".encode() + body)
+            set_interpreter(str(program), f"{PACKAGE_HOME}/bin/python -I")
     return libraries
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 
 from .secrets import is_secret
@@ -60,6 +61,17 @@ def write_tree(directory: str, files: dict[str, str]) -> None:
             file.write(text)
 
 
+def set_interpreter(program: str, command: str) -> None:
+    """Rewrites the first lines of a script that pip or uv installed. Any other program is left as it is."""
+    with open(program, "r+b") as file:
+        if file.read(2) == b"#!":
+            # For a long path, or one with spaces, they write three lines that start sh.
+            body = re.sub(rb"\A.*\n(?:'''exec'.*\n' '''\n)?", b"", file.read())
+            file.seek(0)
+            file.write(f"#!{command}\n".encode() + body)
+            file.truncate()
+
+
 def remove_file(path: str) -> None:
     if os.path.lexists(path):
         os.remove(path)
@@ -68,8 +80,8 @@ def remove_file(path: str) -> None:
 def delete_tree(path: str) -> None:
     if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path)
-    elif os.path.lexists(path):
-        os.remove(path)
+    else:
+        remove_file(path)
 
 
 def _holds_secret(path: str) -> bool:

@@ -10,7 +10,7 @@ import sysconfig
 import venv
 from typing import Any
 
-from ..module_utils.filesystem import remove_file, write_atomically
+from ..module_utils.filesystem import remove_file, set_interpreter, write_atomically
 from ..module_utils.journal import JournalFile
 from ..module_utils.step import StepResult, run, run_step
 
@@ -68,7 +68,9 @@ def _build(draft: str, step: dict[str, Any]) -> None:
     # The controller's umask came along in the files' modes.
     run(["chmod", "--recursive", "u=rwX,go=rX", draft])
     for name in os.listdir(f"{libraries}/bin"):
-        _move_program(f"{libraries}/bin/{name}", f"{draft}/bin/{name}", step["home"])
+        os.rename(f"{libraries}/bin/{name}", f"{draft}/bin/{name}")
+        # A script names the controller's Python.
+        set_interpreter(f"{draft}/bin/{name}", f"{step['home']}/bin/python")
     os.rmdir(f"{libraries}/bin")
     write_atomically(f"{draft}/bin/rocmenv", SCRIPT.format(home=step["home"]))
     os.chmod(f"{draft}/bin/rocmenv", 0o755)
@@ -77,17 +79,6 @@ def _build(draft: str, step: dict[str, Any]) -> None:
     run([f"{draft}/bin/python", "-I", "-c", "import rocmenv.catalog.load as load; load.shipped_catalog()"])
     run([f"{draft}/bin/python", "-I", "-m", "rocmenv", "--version"])
     write_atomically(f"{draft}/stamp", step["stamp"])
-
-
-def _move_program(source: str, destination: str, home: str) -> None:
-    """Moves a program, and points a script at the new Python, since its first lines name the controller's."""
-    os.rename(source, destination)
-    with open(destination, "r+b") as file:
-        if file.read(2) == b"#!":
-            body = re.sub(rb"\A.*\n(?:'''exec'.*\n' '''\n)?", b"", file.read())
-            file.seek(0)
-            file.write(f"#!{home}/bin/python\n".encode() + body)
-            file.truncate()
 
 
 if __name__ == "__main__":
