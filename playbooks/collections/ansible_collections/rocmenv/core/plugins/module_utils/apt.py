@@ -26,6 +26,8 @@ APT_GET = [
     "-o", "Dpkg::Options::=--force-confold",
 ]  # fmt: skip
 STALL_SECONDS = 20
+# Its groups are the address and the reason.
+FETCH_FAILURE = re.compile(r"^Err:\d+ (\S+) .*\n(.*)", re.MULTILINE)
 
 
 class Transaction(NamedTuple):
@@ -94,7 +96,7 @@ def refresh_lists() -> dict[str, str]:
     It does not raise, because somebody else's broken source must not stop the install.
     """
     output = attempt_when_unlocked([*apt_get_with_timeout(), "update"]).stdout
-    return {uri.rstrip("/"): why.strip() for uri, why in re.findall(r"^Err:\d+ (\S+) .*\n(.*)", output, re.MULTILINE)}
+    return {uri.rstrip("/"): why.strip() for uri, why in FETCH_FAILURE.findall(output)}
 
 
 def simulate(arguments: Sequence[str], *, may_remove: Collection[str]) -> Transaction:
@@ -175,7 +177,11 @@ def mark(how: str, names: Iterable[str]) -> None:
 
 
 def archive_directory() -> str:
-    return run(["apt-config", "shell", "PATH", "Dir::Cache::archives/d"], log=False).split("'")[1]
+    return configured_path("Dir::Cache::archives/d")
+
+
+def configured_path(setting: str) -> str:
+    return run(["apt-config", "shell", "PATH", setting], log=False).split("'")[1]
 
 
 def error_summary(output: str) -> str:

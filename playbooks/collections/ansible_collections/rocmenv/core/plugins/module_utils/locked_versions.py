@@ -14,7 +14,7 @@ from typing import Any
 from . import apt
 from .dpkg import DpkgPackage, read_packages
 from .filesystem import read_text
-from .step import StepError, attempt, run
+from .step import StepError, attempt
 
 OPTION = "--option=Dir::Etc::Preferences="
 RELOCK = "if the sources have moved on for good, install without the lock and lock again"
@@ -86,7 +86,7 @@ def _simulate_exact(arguments: list[str], absent: list[str]) -> apt.Transaction:
 
 def _prefer(pins: dict[str, Any]) -> None:
     """Writes the pins, and after them the machine's own preferences, in whose place apt reads this file."""
-    own = run(["apt-config", "shell", "PATH", "Dir::Etc::Preferences/f"], log=False).split("'")[1]
+    own = apt.configured_path("Dir::Etc::Preferences/f")
     stanzas = (f"Package: {name}\nPin: version {pin['version']}\nPin-Priority: 999\n\n" for name, pin in pins.items())
     path = next(each for each in apt.APT_GET if each.startswith(OPTION)).removeprefix(OPTION)
     with open(path, "w", encoding="utf-8") as file:

@@ -15,7 +15,7 @@ from ..module_utils.alternatives import preserved_alternatives
 from ..module_utils.apt_lock import attempt_when_unlocked
 from ..module_utils.bundle import payload
 from ..module_utils.bundled_archive import as_only_source
-from ..module_utils.config_files import differing_files, put_files
+from ..module_utils.config_files import addresses_in, differing_files, put_files
 from ..module_utils.dpkg import DpkgPackage, read_packages, with_dependencies
 from ..module_utils.filesystem import delete_tree, read_text, remove_file, write_atomically
 from ..module_utils.journal import JournalFile
@@ -149,7 +149,7 @@ def _prepare(
     if step["refresh"] and failures:
         uri, reason = next(iter(failures.items()))
         journal.notes.append(f"updates from {without_passwords(uri)} are left out, since apt cannot use it: {reason}")
-    own_sources = re.findall(r"^URIs: (\S+)", "\n".join(step["package_set"]["files"].values()), re.MULTILINE)
+    own_sources = addresses_in("\n".join(step["package_set"]["files"].values()))
     for uri in own_sources:
         if uri.rstrip("/") in failures:
             raise _unreachable(uri, failures[uri.rstrip("/")])
@@ -198,8 +198,7 @@ def _download(wanted: list[str]) -> str:
         return done.stdout
     if re.search("enough free space|No space left", done.stdout):
         raise StepError("disk-full", apt.error_summary(done.stdout), "free some space, then try again", refused=True)
-    failed = re.search(r"^Err:\d+ (\S+) .*\n(.*)", done.stdout, re.MULTILINE)
-    if failed:
+    if failed := apt.FETCH_FAILURE.search(done.stdout):
         raise _unreachable(failed[1], failed[2].strip())
     raise StepError("download-failed", apt.error_summary(done.stdout), NETWORK_HINT, refused=True)
 
@@ -268,7 +267,7 @@ def _require_dkms_modules(modules: list[str], transaction: apt.Transaction) -> N
     Some versions of dkms let a kernel install although a module failed to build for it.
     """
     for release, module in itertools.product(_new_kernels(transaction), modules):
-        if "installed" not in attempt(["dkms", "status", "-m", module, "-k", release]).stdout:
+        if ": installed" not in attempt(["dkms", "status", "-m", module, "-k", release]).stdout:
             message = f"the DKMS module {module} does not build for kernel {release}, which was taken back"
             raise StepError("dkms-build-failed", message, f"update {module} first, or add --keep-kernel")
 
