@@ -50,7 +50,7 @@ def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) ->
     name_files = [path for path in files if path.endswith(NAME_FILE)] + defaults
     names = [active, environ.get(VARIABLE), *map(_name_in, name_files)]
     files += defaults + [
-        os.path.join(store.records_directory(scope), f"{name}.json")
+        store.record_file(scope, name)
         for name in dict.fromkeys(names)
         if name and store.is_name(name)
         for scope in store.scopes()

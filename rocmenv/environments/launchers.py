@@ -40,7 +40,7 @@ def launcher_directory(record: Record) -> str:
     name = record["name"]
     words = {
         "name": name,
-        "record": quote_sh(os.path.join(store.records_directory(record["scope"]), f"{name}.json")),
+        "record": quote_sh(store.record_file(record["scope"], name)),
         "run": " ".join(map(quote_sh, [*own_command(), "run", "--env", name, "--"])),
         "marker": _MARKER,
     }

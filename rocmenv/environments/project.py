@@ -59,7 +59,7 @@ class Project:
 
     def _stamps(self, record: Record) -> list[bytes]:
         """Checksums of the contents. Times would not do, since git renews those at each change of branch."""
-        record_file = os.path.join(store.records_directory(record["scope"]), f"{record['name']}.json")
+        record_file = store.record_file(record["scope"], record["name"])
         return [
             b"%08x" % crc32(read_regular(path, _LARGEST_BYTES)) for path in (self.file, self.lock_file, record_file)
         ]

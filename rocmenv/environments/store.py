@@ -37,15 +37,24 @@ def scopes() -> tuple[str, ...]:
     return ("machine",) if os.geteuid() == 0 else ("user", "machine")
 
 
+def own_directory() -> str:
+    """The store that this user writes to."""
+    return store_directory(scopes()[0])
+
+
 def cache_directory() -> str:
     """The directory for files that are made again when they are missing."""
     if os.geteuid() == 0 or os.environ.get("ROCMENV_HOME"):
-        return os.path.join(store_directory(scopes()[0]), "cache")
+        return os.path.join(own_directory(), "cache")
     return _xdg_directory("XDG_CACHE_HOME", ".cache")
 
 
 def records_directory(scope: str) -> str:
     return os.path.join(store_directory(scope), "environments")
+
+
+def record_file(scope: str, name: str) -> str:
+    return os.path.join(records_directory(scope), f"{name}.json")
 
 
 def default_file(scope: str) -> str:
@@ -57,7 +66,7 @@ def default_file(scope: str) -> str:
 
 def tuning_directory() -> str:
     """Where `rocmenv tune` keeps its choices. Each user has their own."""
-    return os.path.join(store_directory(scopes()[0]), "tuning")
+    return os.path.join(own_directory(), "tuning")
 
 
 def tuning_file(name: str) -> str:
@@ -100,7 +109,7 @@ def read_record(scope: str, name: str) -> Record | None:
     """A store's record of this name, or None. A record that cannot be trusted raises, and is left as it is."""
     if not is_name(name):
         return None
-    path = os.path.join(records_directory(scope), f"{name}.json")
+    path = record_file(scope, name)
     try:
         with open(path, "rb") as file:
             data = file.read()
@@ -156,9 +165,7 @@ def checked_record(content: object, name: str, path: str) -> Record:
     record: Record = {"format": FORMAT, "variables": {}, "details": {}, "external": False, **content}
     if not isinstance(record["format"], int):
         raise ValueError("`format` is not a number")
-    if record["format"] > FORMAT:
-        message = f"{path} has format {record['format']}, written by a newer rocmenv than this one"
-        raise RefusedError("newer-format", message, "upgrade rocmenv")
+    refuse_newer_format(path, record["format"], FORMAT)
     wrong = [field for field in _TEXT_FIELDS if not _is_text(record.get(field))]
     wrong += [f for f in _LIST_FIELDS if not (isinstance(record.get(f), list) and all(map(_is_text, record[f])))]
     wrong += [field for field in ("variables", "details") if not isinstance(record[field], dict)]
@@ -170,6 +177,12 @@ def checked_record(content: object, name: str, path: str) -> Record:
     if not all(key.isascii() and key.isidentifier() and _is_text(value) for key, value in record["variables"].items()):
         raise ValueError("`variables` holds something that is not a variable")
     return record
+
+
+def refuse_newer_format(path: str, found: int, newest: int) -> None:
+    if found > newest:
+        message = f"{path} has format {found}, written by a newer rocmenv than this one"
+        raise RefusedError("newer-format", message, "upgrade rocmenv")
 
 
 def _is_text(value: object) -> bool:

@@ -13,7 +13,7 @@ from rocmenv.environments import quickjson, store
 from rocmenv.environments.gpus import VisibleCard
 from rocmenv.environments.quoting import quote_sh
 from rocmenv.environments.store import Record
-from rocmenv.errors import RefusedError, RocmenvError
+from rocmenv.errors import RocmenvError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def setting_of(record: Record, cards: Sequence[VisibleCard], environ: Mapping[st
     The record's time tells it from a later environment of the same name, and from another machine's in a shared home.
     """
     try:
-        written = os.stat(os.path.join(store.records_directory(record["scope"]), f"{record['name']}.json")).st_mtime_ns
+        written = os.stat(store.record_file(record["scope"], record["name"])).st_mtime_ns
     except OSError:
         written = 0
     installation = (written, record["release"], record["rocm"], record["prefix"], record["details"].get("image"))
@@ -106,9 +106,7 @@ def read_settings(name: str) -> dict[str, Any]:
             content = quickjson.loads(file.read())
         if not isinstance(content, dict) or not isinstance(content.get("format"), int):
             raise ValueError("it has no format")
-        if content["format"] > FORMAT:
-            message = f"{path} has format {content['format']}, written by a newer rocmenv than this one"
-            raise RefusedError("newer-format", message, "upgrade rocmenv")
+        store.refuse_newer_format(path, content["format"], FORMAT)
         settings = content.get("settings")
         if not isinstance(settings, dict) or not all(map(_is_sound, settings.values())):
             raise ValueError("`settings` is missing or of the wrong type")

@@ -72,4 +72,4 @@ def _history() -> dict[str, str | None]:
 
 
 def _history_file() -> str:
-    return os.path.join(store.store_directory(store.scopes()[0]), "previous.json")
+    return os.path.join(store.own_directory(), "previous.json")

@@ -75,7 +75,7 @@ def remove_choices(name: str) -> None:
 @contextlib.contextmanager
 def _locked(name: str) -> Iterator[None]:
     """Holds the one lock on all of a user's choices, and explains a failure to write them."""
-    lock = os.path.join(os.path.dirname(directory_of(name)), ".lock")
+    lock = os.path.join(store.tuning_directory(), ".lock")
     try:
         store.make_directory(os.path.dirname(lock))
         with open(lock, "ab") as file:

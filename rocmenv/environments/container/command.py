@@ -142,7 +142,7 @@ def engine_command(details: Mapping[str, Any]) -> list[str]:
 def engine_here(details: Mapping[str, Any]) -> list[str]:
     """The engine's command, with the store's own storage if the install found Podman's slow or unusable."""
     for driver, name in STORAGE_APART.items():
-        images = os.path.join(store.store_directory(store.scopes()[0]), name)
+        images = os.path.join(store.own_directory(), name)
         if details["engine"] == "podman" and os.path.isdir(images):
             return [*engine_command(details), f"--root={images}", f"--storage-driver={driver}"]
     return engine_command(details)

@@ -25,7 +25,7 @@ def with_own_packages(name: str, variables: Mapping[str, str]) -> tuple[Mapping[
     image = variables.get("VIRTUAL_ENV")
     if not image:
         return variables, {}
-    kept = os.path.join(store.store_directory(store.scopes()[0]), "venvs", directory_name(name))
+    kept = os.path.join(store.own_directory(), "venvs", directory_name(name))
     try:
         os.makedirs(kept, exist_ok=True)
     except OSError:

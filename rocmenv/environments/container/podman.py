@@ -86,7 +86,7 @@ def _limits_pids() -> bool:
 def _saved_options() -> list[str]:
     """The extra options of `podman run` that the install found this machine to need."""
     try:
-        with open(os.path.join(store.store_directory(store.scopes()[0]), OPTIONS_FILE), encoding="utf-8") as file:
+        with open(os.path.join(store.own_directory(), OPTIONS_FILE), encoding="utf-8") as file:
             return file.read().split()
     except (OSError, ValueError):
         return []
