@@ -8,8 +8,7 @@ import sys
 from rocmenv.environments import store
 from rocmenv.environments.quoting import quote_fish, quote_sh
 from rocmenv.environments.select import VARIABLE, working_directory
-from rocmenv.environments.selection_file import NAME_FILE, PROJECT_FILE, nearest_file, read_selection
-from rocmenv.errors import RocmenvError
+from rocmenv.environments.selection_file import NAME_FILE, PROJECT_FILE, nearest_file, selected_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def watch_code(environ: Mapping[str, str], active: str | None, *, fish: bool) ->
         # A project never falls back on the defaults.
         files, defaults = Project(os.path.dirname(nearest)).watched_files(), []
     name_files = [path for path in files if path.endswith(NAME_FILE)] + defaults
-    names = [active, environ.get(VARIABLE), *map(_name_in, name_files)]
+    names = [active, environ.get(VARIABLE), *map(selected_name, name_files)]
     files += defaults + [
         store.record_file(scope, name)
         for name in dict.fromkeys(names)
@@ -79,10 +78,3 @@ def _tuning_files(name: str) -> list[str]:
     from rocmenv.environments.tuning import libraries
 
     return [path, *libraries(name)]
-
-
-def _name_in(path: str) -> str | None:
-    try:
-        return read_selection(path, "")
-    except RocmenvError:
-        return None

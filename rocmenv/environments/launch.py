@@ -57,7 +57,6 @@ def command_for(
         user_venv.give_way(activation)
     for warning in dict.fromkeys(activation.warnings):
         warn(warning)
-    visible = activation.visible
     activated = activation.environ() | {VARIABLE: record["name"]}
     if record["kind"] != "container":
         return list(argv), activated
@@ -65,7 +64,7 @@ def command_for(
     if left := _left_outside(argv, activation.base, activated):
         warn(f"{left} stays outside {record['name']}'s container; to set it inside: rocmenv run -- env {left} COMMAND")
     first = user_venv.container_code(argv, activation.base) if for_user else ""
-    return _in_container(record, argv, activated, activation, visible, volumes, first, warn)
+    return _in_container(record, argv, activated, activation, volumes, first, warn)
 
 
 def piped_command_for(
@@ -128,14 +127,13 @@ def _in_container(
     argv: Sequence[str],
     environ: dict[str, str],
     activation: Activation,
-    visible: list[VisibleCard],
     volumes: Sequence[str],
     first: str,
     warn: Callable[[str], None],
 ) -> tuple[list[str], dict[str, str]]:
     from rocmenv.environments.container.command import wrap
 
-    chosen = activation.chosen
+    chosen, visible = activation.chosen, activation.visible
     outside = {name: value for name, value in environ.items() if name != VISIBLE and not is_bookkeeping(name)}
     if outside.get(user_venv.PIP_GUARD, "").endswith(user_venv.CONSTRAINTS):
         del outside[user_venv.PIP_GUARD]

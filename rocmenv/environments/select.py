@@ -133,7 +133,7 @@ def _selected_by_project(path: str) -> Selection:
     for scope in store.scopes():
         choice = project.choice_file(scope)
         name = read_selection(choice, SYNC)
-        if record := _exactly(name, store.scopes()) if name else None:
+        if record := _exactly(name, store.scopes()):
             is_own = project.owns(record)
             selection = Selection(record, "project", path if is_own else choice)
             selection.sync_due = project.change_since_sync(record, scope) if is_own else None
@@ -141,7 +141,7 @@ def _selected_by_project(path: str) -> Selection:
     due = f"{path} has not been installed here"
     beside = nearest_file(project.directory, (NAME_FILE,))
     name = read_selection(beside, SYNC) if beside == os.path.join(project.directory, NAME_FILE) and beside else None
-    if record := _exactly(name, store.scopes()) if name else None:
+    if record := _exactly(name, store.scopes()):
         selection = Selection(record, "project", beside)
         selection.sync_due = sync_warning(due)
         return selection
@@ -183,15 +183,17 @@ def _default_of(scope: str, stores: Sequence[str]) -> tuple[str | None, Selectio
     """The name in a scope's default file, and its selection if one of `stores` has that record."""
     path = store.default_file(scope)
     name = read_selection(path, "rocmenv use ENV " + ("--global" if scope == "user" else "--system"))
-    record = _exactly(name, stores) if name else None
+    record = _exactly(name, stores)
     return name, Selection(record, scope, path) if record else None
 
 
-def _exactly(name: str, scopes: Sequence[str]) -> Record | None:
+def _exactly(name: str | None, scopes: Sequence[str]) -> Record | None:
     """The record with exactly this name, if there is one.
 
     The user's own record hides the machine's of that name, unless it was made on and for another machine.
     """
+    if name is None:
+        return None
     own = None
     for scope in scopes:
         record = store.read_record(scope, name)

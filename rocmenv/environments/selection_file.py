@@ -70,6 +70,14 @@ def read_selection(path: str, hint: str) -> str | None:
     raise InputError("bad-pin", f"{path} must hold the name of one environment, but holds {found}", hint)
 
 
+def selected_name(path: str) -> str | None:
+    """The name in a selection file. None if it is missing, and also if it is malformed, so that `use` can mend it."""
+    try:
+        return read_selection(path, "")
+    except InputError:
+        return None
+
+
 def read_lines(path: str) -> list[str]:
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
         data = file.read(MAX_SELECTION_BYTES + 1) or b""

@@ -250,7 +250,7 @@ def _host_variables(record: Record) -> dict[str, str]:
 
 def _tcl_toolchain(prefix: str, clang: str) -> str:
     """The part of a modulefile that keeps other toolchains out, as toolchain.py does."""
-    lists = toolchain.SHADOWING | toolchain.SHADOWING_SYSTEM if prefix == SYSTEM_PREFIX else toolchain.SHADOWING
+    lists = toolchain.shadowing_lists(prefix)
     shadowing = " ".join(f"{name} {{{' '.join(landmarks)}}}" for name, landmarks in lists.items())
     return (
         f"set prefix {quote_tcl(prefix)}\n"

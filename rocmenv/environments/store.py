@@ -78,6 +78,10 @@ def is_name(text: str) -> bool:
     return 0 < len(text) <= 128 and text[0].isalnum() and _NAME_CHARACTERS.issuperset(text)
 
 
+def is_within(path: str, directory: str) -> bool:
+    return bool(directory) and f"{path}/".startswith(f"{directory.rstrip('/')}/")
+
+
 def read_records() -> list[Record]:
     """Every sound record, the user's own first."""
     return scan()[0]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from rocmenv.environments.store import is_within
 from rocmenv.environments.undo import AFTER, BEFORE, Changes
 from rocmenv.environments.variables import ACTIVE, PLATFORM, SYSTEM_PREFIX
 
@@ -49,7 +50,7 @@ def conda_changes(environ: Mapping[str, str]) -> Changes:
     """The changes that take back the activation of Conda's compilers. Its Python and its other programs stay."""
     conda = environ.get(CONDA, "")
     if not conda or any(
-        _is_within(environ.get(name, ""), conda) and not _is_condas(name, environ) for name in COMPILERS
+        is_within(environ.get(name, ""), conda) and not _is_condas(name, environ) for name in COMPILERS
     ):
         return {}
     changes: Changes = {name: _before_conda(name, environ) for name in CONDA_VARIABLES if _is_condas(name, environ)}
@@ -97,6 +98,11 @@ def chosen_inside(environ: Mapping[str, str]) -> dict[str, str]:
     return chosen
 
 
+def shadowing_lists(prefix: str) -> Mapping[str, tuple[str, ...]]:
+    """The search paths that could hide the ROCm under `prefix`, each with the files by which an entry would."""
+    return {**SHADOWING, **SHADOWING_SYSTEM} if prefix == SYSTEM_PREFIX else SHADOWING
+
+
 def shadowing_changes(environ: Mapping[str, str], prefix: str) -> Changes:
     """The changes that keep another ROCm from hiding this one's files.
 
@@ -106,10 +112,10 @@ def shadowing_changes(environ: Mapping[str, str], prefix: str) -> Changes:
     changes: Changes = {
         name: None
         for name in POINTERS
-        if name in environ and (is_in_another_rocm(environ[name], prefix) or _is_within(environ[name], conda))
-        if not _is_within(environ[name], prefix) or prefix == SYSTEM_PREFIX
+        if name in environ and (is_in_another_rocm(environ[name], prefix) or is_within(environ[name], conda))
+        if not is_within(environ[name], prefix) or prefix == SYSTEM_PREFIX
     }
-    for name, marker_files in (SHADOWING | SHADOWING_SYSTEM if prefix == SYSTEM_PREFIX else SHADOWING).items():
+    for name, marker_files in shadowing_lists(prefix).items():
         entries = environ[name].split(":") if environ.get(name) else []
         kept = [entry for entry in entries if not _shadows(entry, marker_files, prefix)]
         if kept != entries:
@@ -168,11 +174,7 @@ def _shadows(entry: str, marker_files: tuple[str, ...], prefix: str) -> bool:
     real, top = os.path.realpath(entry), os.path.realpath(prefix)
     if prefix == SYSTEM_PREFIX:
         return real not in (top, f"{top}/include", f"{top}/lib", f"{top}/lib/x86_64-linux-gnu")
-    return not _is_within(real, top)
-
-
-def _is_within(path: str, directory: str) -> bool:
-    return bool(directory) and f"{path}/".startswith(f"{directory.rstrip('/')}/")
+    return not is_within(real, top)
 
 
 def _located(program: str, environ: Mapping[str, str]) -> str | None:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 
 from rocmenv.environments import store
-from rocmenv.environments.selection_file import name_on, read_lines, read_selection
+from rocmenv.environments.selection_file import name_on, read_lines, selected_name
 from rocmenv.errors import InputError, RocmenvError
 
 REMEMBERED_FILES = 200
@@ -32,14 +32,6 @@ def write_name(path: str, name: str | None) -> None:
         hint = "choose for this shell alone with `rocmenv shell ENV`, or for all your directories with --global"
         raise RocmenvError("unwritable-pin", f"cannot write {path}: {error.strerror}", hint) from None
     remember(path, earlier, name)
-
-
-def selected_name(path: str) -> str | None:
-    """The name in a selection file. None if it is missing, and also if it is malformed, so that `use` can mend it."""
-    try:
-        return read_selection(path, "")
-    except InputError:
-        return None
 
 
 def remember(path: str, earlier: str | None, name: str | None) -> None:

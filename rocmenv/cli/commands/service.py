@@ -17,7 +17,7 @@ from rocmenv.cli.options import DryRun, Json, Yes
 from rocmenv.cli.render.output import print_json, print_table, say
 from rocmenv.cli.render.plans import plan_fields
 from rocmenv.environments import service as inside
-from rocmenv.environments.container.view import SYSTEM_PATH
+from rocmenv.environments.container.view import SYSTEM_PATH, require_working_directory
 from rocmenv.environments.hook import own_command
 from rocmenv.environments.launch import command_for
 from rocmenv.environments.select import all_records, named, select
@@ -197,10 +197,7 @@ def _options(login: Login, gpus: list[str], volumes: list[str], *, in_place: boo
     options = [f"--gpu={each}" for each in gpus] + [f"--volume={each}" for each in volumes]
     if not in_place:
         return tuple(options)
-    try:
-        here = os.getcwd()
-    except FileNotFoundError:
-        raise InputError("no-working-directory", "the working directory no longer exists", "cd") from None
+    here = require_working_directory()
     return (f"--directory={here}", *options) if may_reach(login, here) else tuple(options)
 
 

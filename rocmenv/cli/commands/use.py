@@ -11,7 +11,7 @@ from rocmenv.cli.render.output import say
 from rocmenv.environments import store, write_selection
 from rocmenv.environments.project import project_around
 from rocmenv.environments.select import named, select_if_any, why_unusable_here, working_directory
-from rocmenv.environments.selection_file import NAME_FILE
+from rocmenv.environments.selection_file import NAME_FILE, selected_name
 from rocmenv.environments.store import Record
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.formats.record import Environment
@@ -67,7 +67,7 @@ def _set_for_machine(record: Record, path: str) -> Record:
     plan = plan_machine_default(environment, read_machine(load_catalog()))
     if environment.details.get("engine") == "podman" and "tree" not in environment.details:
         say(f"only root can run {record['name']}, because Podman keeps root's images from other users", "warning")
-    earlier = write_selection.selected_name(path)
+    earlier = selected_name(path)
     notes = apply_plan(plan, lambda step: None)
     write_selection.remember(path, earlier, record["name"])
     for step in plan.steps:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from rocmenv.environments.container.view import ELSEWHERE, IMAGE_TREES, Shares, is_within
+from rocmenv.environments.container.view import ELSEWHERE, IMAGE_TREES, Shares
+from rocmenv.environments.store import is_within
 from rocmenv.errors import InputError
 from rocmenv.textfile import decode
 

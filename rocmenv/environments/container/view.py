@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pwd
 
+from rocmenv.environments.store import is_within
 from rocmenv.errors import InputError
 
 TYPE_CHECKING = False
@@ -40,7 +41,7 @@ def shares(prefix: str, site: Shares, volumes: Sequence[str], environ: Mapping[s
     if os.path.isfile(trusted):
         shared[TRUST_STORE] = (os.path.abspath(trusted), True)
     shared |= site
-    here = _working_directory()
+    here = require_working_directory()
     inside = here
     if here != "/" and not _shows(shared, here):
         # A build reaches up from where it runs, as `cmake ..` does.
@@ -131,7 +132,7 @@ def _home(environ: Mapping[str, str]) -> str:
     return os.path.abspath(environ.get("HOME") or os.path.expanduser("~"))
 
 
-def _working_directory() -> str:
+def require_working_directory() -> str:
     try:
         return os.getcwd()
     except FileNotFoundError:
@@ -150,10 +151,6 @@ def _shows(shared: Shares, path: str, *, writable: bool = False) -> bool:
     """Whether the mounts show a directory of the host at its own path."""
     nearest = max((target for target in shared if is_within(path, target)), key=len, default=None)
     return nearest is not None and shared[nearest][0] == nearest and not (writable and shared[nearest][1])
-
-
-def is_within(path: str, tree: str) -> bool:
-    return f"{path}/".startswith(f"{tree.rstrip('/')}/")
 
 
 def _parse_volume(text: str) -> tuple[str, tuple[str, bool]]:
