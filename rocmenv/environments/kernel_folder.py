@@ -19,9 +19,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 _HERE = os.path.dirname(os.path.realpath(__file__))
-# In a wheel, and in a checkout. resources.py would import pathlib.
+# In a wheel, and in a checkout. resources.py would import typing.
 _PROFILES = (f"{_HERE}/../data/profiles", f"{_HERE}/../../profiles")
 IN_CONTAINER = "/run/rocmenv/kernels"
+_entries: dict[str, Any] = {}
 
 
 class KernelFolder:
@@ -62,11 +63,13 @@ class KernelFolder:
 
 
 def read_entries() -> dict[str, Any]:
-    """The profile's entries, by the id of the fault that each avoids."""
-    with open(f"{next(filter(os.path.isdir, _PROFILES))}/kernel-folders.json", "rb") as file:
-        entries = quickjson.loads(file.read())
-    assert isinstance(entries, dict)
-    return entries
+    """The profile's entries, by the id of the fault that each avoids. The file is read once."""
+    if not _entries:
+        with open(f"{next(filter(os.path.isdir, _PROFILES))}/kernel-folders.json", "rb") as file:
+            entries = quickjson.loads(file.read())
+        assert isinstance(entries, dict)
+        _entries.update(entries)
+    return _entries
 
 
 def is_own_folder(path: str) -> bool:

@@ -37,11 +37,12 @@ def torch_notice(record: Record, argv: Sequence[str], environ: Mapping[str, str]
     venv = own if syncs else active or own
     if not venv:
         return None
+    site = _site(venv)
     if syncs and project and (fault := _uv_project_fault(project, argv)) is not None:
         # Whatever is installed now is about to be replaced.
-        fault = fault or _card_fault(record, venv)
+        fault = fault or _card_fault(record, venv, site)
     else:
-        fault = _installed_fault(venv) or _card_fault(record, venv) or (active and _pip_fault(active, argv))
+        fault = _installed_fault(venv, site) or _card_fault(record, venv, site) or (active and _pip_fault(active, argv))
     if not fault:
         return None
     text = f"{fault}; for the right one: rocmenv add pytorch --into {quote_sh(_short(venv))}"
@@ -89,22 +90,21 @@ def _pip_fault(venv: str, argv: Sequence[str]) -> str | None:
     return f"this puts a torch into {_short(venv)} that is not a ROCm build"
 
 
-def _installed_fault(venv: str) -> str | None:
-    fields = _version_fields(venv)
+def _installed_fault(venv: str, site: str) -> str | None:
+    fields = _version_fields(site)
     if not fields or fields.get("hip", "None") != "None":
         return None
     return f"torch {fields.get('__version__', '')[:40]} in {_short(venv)} is not a ROCm build"
 
 
-def _card_fault(record: Record, venv: str) -> str | None:
+def _card_fault(record: Record, venv: str, site: str) -> str | None:
     """Why a ROCm build cannot run on the environment's cards. A colleague may have chosen it for another."""
-    site = _site(venv)
     # A wheel holds rocBLAS's kernels itself, or has a package for each card.
     kernels = f"{site}/torch/lib/rocblas/library"
     holds_kernels = os.path.isdir(kernels)
     if not holds_kernels and not os.path.isdir(f"{site}/torch"):
         return None
-    version = _version_fields(venv).get("__version__", "")
+    version = _version_fields(site).get("__version__", "")
     # The usual name spares reading a directory of thousands.
     start = f"{kernels}/TensileLibrary_lazy_" if holds_kernels else f"{site}/amd_torch_device_"
     end = ".dat" if holds_kernels else f"-{version}.dist-info"
@@ -123,9 +123,9 @@ def _card_fault(record: Record, venv: str) -> str | None:
     return f"torch {version[:40]} in {_short(venv)} has no code for {', '.join(lacking)}" if lacking else None
 
 
-def _version_fields(venv: str) -> dict[str, str]:
+def _version_fields(site: str) -> dict[str, str]:
     """The assignments in torch/version.py, such as `hip: Optional[str] = None`."""
-    lines = (line.partition("=") for line in _read(f"{_site(venv)}/torch/version.py").splitlines())
+    lines = (line.partition("=") for line in _read(f"{site}/torch/version.py").splitlines())
     return {name.partition(":")[0].strip(): value.strip(" '\"") for name, _, value in lines if value}
 
 
