@@ -9,7 +9,7 @@ import typer
 
 from rocmenv.cli.add_into import Into, IntoGpus, add_into
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.options import DryRun, Env, IfUnused, Json, Yes
 from rocmenv.cli.post_install import Strict, conclude_with_checks
 from rocmenv.cli.render.output import print_json, print_table, say
 from rocmenv.cli.syncing import How, edit_project
@@ -31,7 +31,7 @@ def command(
         list[str] | None,
         typer.Argument(metavar="WORKLOAD...", help="Such as pytorch, pytorch==2.9 or llama.cpp:vulkan."),
     ] = None,
-    name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
+    name: Env = None,
     python: Annotated[str | None, typer.Option(metavar="VERSION", help="Their Python, such as 3.12.")] = None,
     into: Into = None,
     cards: IntoGpus = None,

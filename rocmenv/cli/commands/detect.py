@@ -6,7 +6,7 @@ import typer
 
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.fast import detect
-from rocmenv.cli.options import Json, Root
+from rocmenv.cli.options import Json, Root, refuse_together
 from rocmenv.cli.render.gres import gres_conf, numbering_warnings
 from rocmenv.cli.render.output import say
 from rocmenv.errors import InputError
@@ -21,8 +21,7 @@ Node = Annotated[
 
 def command(root: Root = None, gres: Gres = False, node: Node = None, as_json: Json = False) -> None:
     """Show the AMD GPUs and the system, and whether each card is ready. Needs no ROCm, driver or root."""
-    if gres and as_json:
-        raise InputError("usage", "--json and --gres contradict each other", "leave one of them out")
+    refuse_together("--json", as_json, "--gres", gres)
     if node is not None and not gres:
         raise InputError("usage", "--node names the node in gres.conf", "add --gres")
     if not gres:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rocmenv.cli.changes import ask
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, Json, Yes, refuse_together
 from rocmenv.cli.render.fleet import FleetProgress, host_fields, print_plans, print_summary
 from rocmenv.cli.render.fleet_status import print_csv, print_status, with_verdict
 from rocmenv.cli.render.output import print_json, say
@@ -140,8 +140,7 @@ def status(
     passed_on: PassedOn = None,
 ) -> None:
     """Show each host's card, kernel, firmware, environments, drift and the doctor's findings."""
-    if as_json and as_csv:
-        raise InputError("usage", "--json and --csv contradict each other", "leave one of them out")
+    refuse_together("--json", as_json, "--csv", as_csv)
     run = _survey(Hosts(inventory or (), limit, forks, passed_on or ()), {"rocmenv_inspect": True})
     outcomes = {name: with_verdict(outcome) for name, outcome in run.outcomes.items()}
     if as_json:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rocmenv.cli.fast.health import show_health
-from rocmenv.cli.options import DryRun, Json, Root, Yes
+from rocmenv.cli.options import DryRun, Json, Root, Yes, refuse_together
 from rocmenv.errors import InputError
 
 Prometheus = Annotated[bool, typer.Option("--prometheus", help="Print a textfile for the node exporter.")]
@@ -26,8 +26,7 @@ def command(
 
     It needs no root and opens no card.
     """
-    if prometheus and as_json:
-        raise InputError("usage", "--json and --prometheus contradict each other", "leave one of them out")
+    refuse_together("--json", as_json, "--prometheus", prometheus)
     if accept and (prometheus or drain):
         raise InputError("usage", "--accept changes what is expected, and checks nothing", "give it alone")
     if (dry_run or yes) and not accept:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rocmenv.cli.changes import carry_out, read_context
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, Json, KeepKernel, Yes
 from rocmenv.cli.post_install import conclude_with_checks
 from rocmenv.cli.render.output import console
 from rocmenv.errors import InputError
@@ -18,7 +18,7 @@ def command(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A bundle from `rocmenv export`.")],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call the environment.")] = None,
     no_host: Annotated[bool, typer.Option("--no-host", help="Leave the host layer as it is.")] = False,
-    keep_kernel: Annotated[bool, typer.Option("--keep-kernel", help="Never install a kernel.")] = False,
+    keep_kernel: KeepKernel = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,

@@ -13,7 +13,16 @@ from rocmenv.catalog.base import Channel, KindName
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.amdgpu_install import translate
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Yes
+from rocmenv.cli.options import (
+    DryRun,
+    IfUnused,
+    Json,
+    Reboot,
+    Root,
+    Yes,
+    refuse_together,
+    require_dry_run,
+)
 from rocmenv.cli.post_install import Strict, awaits_enrolment, conclude_with_checks
 from rocmenv.cli.render.output import say
 from rocmenv.environments.select import select
@@ -79,13 +88,12 @@ def command(
     """
     if invocation.args:
         _refuse_stray(" ".join(invocation.args))
-    _refuse_together("--no-host", no_host, "--host-only", host_only)
-    _refuse_together("--no-host", no_host, "--bootable", bootable)
-    _refuse_together("--with", bool(workloads), "--host-only", host_only)
+    refuse_together("--no-host", no_host, "--host-only", host_only)
+    refuse_together("--no-host", no_host, "--bootable", bootable)
+    refuse_together("--with", bool(workloads), "--host-only", host_only)
     package_set, driver_choice, release = translate(usecase, driver, rocm, no_dkms=no_dkms, rocmrelease=rocmrelease)
-    _refuse_together("--python", python is not None, "--host-only", host_only)
-    if root is not None and not dry_run:
-        raise InputError("usage", "--root only shows a plan for another machine", "add --dry-run")
+    refuse_together("--python", python is not None, "--host-only", host_only)
+    require_dry_run(root, dry_run=dry_run)
     spec = EnvironmentSpec(
         gpu=tuple(gpu or ()),
         rocm=release,
@@ -152,8 +160,3 @@ def _refuse_stray(word: str) -> None:
     option = "--rocm" if re.fullmatch(r"\d{1,2}(\.\d+)*|latest", word) else "--gpu"
     option = "--with" if name_in(word.lower()) in load_catalog().workloads else option
     raise InputError("usage", f"{word!r} needs an option before it", f"rocmenv install {option} {shlex.quote(word)}")
-
-
-def _refuse_together(first: str, first_given: bool, second: str, second_given: bool) -> None:
-    if first_given and second_given:
-        raise InputError("usage", f"{first} and {second} contradict each other", "leave one of them out")

@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import confirm_and_apply, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.options import DryRun, Env, IfUnused, Json, Yes
 from rocmenv.cli.syncing import How, edit_project
 from rocmenv.environments.select import select
 from rocmenv.formats.record import Environment
@@ -20,7 +20,7 @@ def command(
     workloads: Annotated[
         list[str], typer.Argument(metavar="WORKLOAD...", help="As `rocmenv add --list` or `--package` names them.")
     ],
-    name: Annotated[str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")] = None,
+    name: Env = None,
     if_unused: IfUnused = False,
     dry_run: DryRun = False,
     yes: Yes = False,

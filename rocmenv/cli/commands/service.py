@@ -13,7 +13,7 @@ import rocmenv
 from rocmenv.cli.changes import carry_out, conclude, confirm_and_apply, read_context
 from rocmenv.cli.commands.run import Gpus, Volumes
 from rocmenv.cli.fast.run import OWN_FAILURE, become, callers_variables, identities
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, Env, Json, Yes
 from rocmenv.cli.render.output import print_json, print_table, say
 from rocmenv.cli.render.plans import plan_fields
 from rocmenv.environments import service as inside
@@ -60,9 +60,7 @@ System = Annotated[bool, typer.Option("--system", help="The machine's service, n
 def add(
     name: Name,
     argv: Words = None,
-    environment_name: Annotated[
-        str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")
-    ] = None,
+    environment_name: Env = None,
     system: System = False,
     user: Annotated[
         str | None, typer.Option("--user", metavar="USER", help="Whom the machine's service runs as. By default you.")

@@ -7,13 +7,13 @@ import typer
 
 from rocmenv.catalog.names import find_target
 from rocmenv.cli.changes import read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Root, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, KeepKernel, Root, Yes, require_dry_run
 from rocmenv.cli.post_install import Strict
 from rocmenv.cli.render.output import say
 from rocmenv.cli.syncing import How, sync_project
 from rocmenv.environments.project import Project
 from rocmenv.environments.select import select
-from rocmenv.errors import InputError, RocmenvError
+from rocmenv.errors import RocmenvError
 from rocmenv.project.tree import nearest_project
 
 
@@ -25,7 +25,7 @@ def command(
         bool, typer.Option("--locked", help="Refuse a missing or outdated lock, and write none.")
     ] = False,
     no_host: Annotated[bool, typer.Option("--no-host", help="Leave kernel, firmware and driver as they are.")] = False,
-    keep_kernel: Annotated[bool, typer.Option("--keep-kernel", help="Never install a kernel.")] = False,
+    keep_kernel: KeepKernel = False,
     strict: Strict = False,
     if_unused: IfUnused = False,
     dry_run: DryRun = False,
@@ -34,8 +34,7 @@ def command(
     root: Root = None,
 ) -> None:
     """Install what the nearest rocmenv.yaml and its lock ask for, and select it for that project."""
-    if root is not None and not dry_run:
-        raise InputError("usage", "--root only shows a plan for another machine", "add --dry-run")
+    require_dry_run(root, dry_run=dry_run)
     project = nearest_project()
     context = read_context(root)
     targets = tuple(find_target(text, context.catalog).name for text in gpus or ())

@@ -9,10 +9,9 @@ import msgspec
 import typer
 
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import DryRun, IfUnused, Json, Yes
+from rocmenv.cli.options import DryRun, IfUnused, Json, Yes, refuse_together
 from rocmenv.cli.post_install import conclude_with_checks
 from rocmenv.environments.select import select
-from rocmenv.errors import InputError
 from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.upgrade import plan_refresh, plan_upgrade
 from rocmenv.planning.rules.updates import REFRESH_TIME
@@ -30,8 +29,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Move an environment to a newer release that still serves its cards, or refresh it within its own."""
-    if refresh and rocm:
-        raise InputError("usage", "--refresh and --rocm contradict each other", "leave one of them out")
+    refuse_together("--refresh", refresh, "--rocm", bool(rocm))
     now = time.strftime(REFRESH_TIME, time.gmtime())
     context = read_context().with_request(release=rocm, refresh=now if refresh else "")
     planner = functools.partial(
