@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import rocmenv
+from rocmenv.cli import INTERRUPTED
 from rocmenv.cli.render.output import print_error
 from rocmenv.errors import InputError, RocmenvError
 
@@ -41,7 +42,6 @@ COMMANDS = {
     "Take elsewhere": {"lock": "lock", "export": "export", "import": "import_"},
     "Check and repair": {"health": "health", "verify": "verify", "doctor": "doctor", "report": "report"},
 }
-INTERRUPTED = 130
 
 
 def main(arguments: list[str]) -> int:

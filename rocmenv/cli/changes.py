@@ -10,7 +10,7 @@ from rocmenv.cli.in_use import with_users
 from rocmenv.cli.render.output import print_json, say
 from rocmenv.cli.render.plans import plan_fields, print_notes, print_plan
 from rocmenv.cli.render.progress import StepProgress
-from rocmenv.environments.select import find_record
+from rocmenv.environments.select import find_record, select
 from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
@@ -43,6 +43,10 @@ def engine_setting() -> str | None:
     if engine not in (None, *ENGINES):
         raise InputError("bad-setting", f"ROCMENV_ENGINE is {engine!r}", f"set it to {' or '.join(ENGINES)}")
     return engine
+
+
+def selected_environment(name: str | None) -> Environment:
+    return msgspec.convert(select(name, os.environ).record, Environment)
 
 
 def find_environment(name: str, machine: Machine) -> Environment:

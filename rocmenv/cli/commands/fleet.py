@@ -18,6 +18,7 @@ from rocmenv.fleet.run import Hosts, Outcomes, PlaybookRun, run_playbook
 from rocmenv.fleet.runs import LATEST, is_fleet_run
 from rocmenv.fleet.undoing import choose_run
 from rocmenv.resources import collection_directory, shipped_directory
+from rocmenv.verify.results import listed
 
 app = typer.Typer(help="Provision many machines from an Ansible inventory.", rich_markup_mode="markdown")
 
@@ -233,8 +234,7 @@ def _refuse_mistakes(outcomes: Outcomes, hosts: Hosts) -> None:
     problems = {name: each.error for name, each in outcomes.items() if each.status == "invalid" and each.error}
     for first in problems.values():
         names = [name for name, problem in problems.items() if problem == first]
-        where = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-        raise InputError(first.code, f"{where}: {with_places(first.message, hosts.inventories)}", first.hint)
+        raise InputError(first.code, f"{listed(names, 3)}: {with_places(first.message, hosts.inventories)}", first.hint)
 
 
 def _conclude(

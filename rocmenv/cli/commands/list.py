@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rocmenv.cli.options import Json
-from rocmenv.cli.render.output import megabytes, print_json, print_table, say
+from rocmenv.cli.render.output import megabytes, print_json, print_table, release_label, say
 from rocmenv.environments import store
 from rocmenv.environments.external import external_records
 from rocmenv.environments.select import is_present, select_if_any
@@ -53,7 +53,6 @@ def command(
 
 
 def _row(record: Record) -> tuple[str, ...]:
-    release, rocm = record["release"], record["rocm"]
     remarks = ["external"] if record["external"] else []
     if record.get("project"):
         remarks.append(f"of {record['project']}")
@@ -65,7 +64,7 @@ def _row(record: Record) -> tuple[str, ...]:
         "*" if record["current"] else "",
         record["name"],
         ", ".join([record["kind"], *remarks]),
-        release if rocm.startswith(release) or not rocm else f"{release} ({rocm})",
+        release_label(record["release"], record["rocm"]),
         ",".join(record["targets"]) or "any",
         _size(record),
         "everyone" if record["scope"] == "machine" else "you",

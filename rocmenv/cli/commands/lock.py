@@ -4,20 +4,17 @@ import json
 import os
 from typing import Annotated, Literal
 
-import msgspec
 import typer
 
-from rocmenv.cli.changes import read_context
+from rocmenv.cli.changes import read_context, selected_environment
 from rocmenv.cli.options import Json
 from rocmenv.cli.render.output import print_json, say
 from rocmenv.cli.render.plans import print_notes
 from rocmenv.cli.syncing import adopt_lock
-from rocmenv.environments.select import select
 from rocmenv.environments.store import replace_file
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.formats.checksum import seal
 from rocmenv.formats.cyclonedx import bill_of_materials
-from rocmenv.formats.record import Environment
 from rocmenv.planning.plan import Note
 from rocmenv.project.tree import project_meant, write_file
 from rocmenv.provision.lock_contents import contents_of, distribution_of, lock_for, without_hashes
@@ -42,7 +39,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Write down every package of an environment with its hash, for `rocmenv install --locked` on any machine."""
-    environment = msgspec.convert(select(name, os.environ).record, Environment)
+    environment = selected_environment(name)
     context = read_context()
     if form == "lock":
         lock = lock_for(environment, context)

@@ -1,16 +1,12 @@
 """`rocmenv remove`"""
 
-import os
 from typing import Annotated
 
-import msgspec
 import typer
 
-from rocmenv.cli.changes import confirm_and_apply, read_context
+from rocmenv.cli.changes import confirm_and_apply, read_context, selected_environment
 from rocmenv.cli.options import DryRun, Env, IfUnused, Json, Yes
 from rocmenv.cli.syncing import How, edit_project
-from rocmenv.environments.select import select
-from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.add_remove import plan_remove
 from rocmenv.planning.commands.sync import without_parts
 from rocmenv.project.tree import project_meant
@@ -32,7 +28,7 @@ def command(
         how = How(dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
         edit_project(project, lambda spec: without_parts(spec, workloads, context.catalog), context, how)
         return
-    environment = msgspec.convert(select(name, os.environ).record, Environment)
+    environment = selected_environment(name)
     confirm_and_apply(
         plan_remove(environment, workloads, context), dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused
     )

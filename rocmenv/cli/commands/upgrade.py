@@ -1,18 +1,14 @@
 """`rocmenv upgrade`"""
 
 import functools
-import os
 import time
 from typing import Annotated
 
-import msgspec
 import typer
 
-from rocmenv.cli.changes import carry_out_best, read_context
+from rocmenv.cli.changes import carry_out_best, read_context, selected_environment
 from rocmenv.cli.options import DryRun, IfUnused, Json, Yes, refuse_together
 from rocmenv.cli.post_install import conclude_with_checks
-from rocmenv.environments.select import select
-from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.upgrade import plan_refresh, plan_upgrade
 from rocmenv.planning.rules.updates import REFRESH_TIME
 
@@ -32,8 +28,6 @@ def command(
     refuse_together("--refresh", refresh, "--rocm", bool(rocm))
     now = time.strftime(REFRESH_TIME, time.gmtime())
     context = read_context().with_request(release=rocm, refresh=now if refresh else "")
-    planner = functools.partial(
-        plan_refresh if refresh else plan_upgrade, msgspec.convert(select(name, os.environ).record, Environment)
-    )
+    planner = functools.partial(plan_refresh if refresh else plan_upgrade, selected_environment(name))
     plan, applied = carry_out_best(planner, context, dry_run=dry_run, yes=yes, as_json=as_json, if_unused=if_unused)
     conclude_with_checks(plan, context, applied=applied, as_json=as_json, check_mode=dry_run)

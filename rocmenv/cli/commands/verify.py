@@ -12,10 +12,11 @@ import typer
 from rocmenv.catalog.load import load_catalog
 from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.names import find_target
+from rocmenv.cli.changes import selected_environment
 from rocmenv.cli.options import Json
 from rocmenv.cli.post_install import explain_failures
 from rocmenv.cli.render.output import console, print_json, print_table, say
-from rocmenv.environments.select import select, select_if_any
+from rocmenv.environments.select import select_if_any
 from rocmenv.errors import InputError, RocmenvError
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
@@ -75,7 +76,7 @@ def after_install(environment: Environment, machine: Machine, *, reboot: bool, r
 
 
 def _verify_environment(name: str | None, seconds: int | None, *, as_json: bool) -> Sequence[Rung]:
-    environment = msgspec.convert(select(name, os.environ).record, Environment)
+    environment = selected_environment(name)
     catalog = load_catalog()
     with _spinner(environment):
         machine = read_machine(catalog)

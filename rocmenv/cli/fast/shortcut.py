@@ -5,6 +5,7 @@ Anything else, help and mistakes included, is left to the full parser, with whic
 
 from __future__ import annotations
 
+from rocmenv.cli import INTERRUPTED
 from rocmenv.errors import RocmenvError
 
 # For each command: its flags, its options that take a value, and how many other words it takes.
@@ -36,7 +37,7 @@ def take(arguments: list[str]) -> int | None:
         print_error(error, as_json="--json" in options)
         return error.exit_status
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     except Exception:
         # These commands are safe to repeat, so the full parser may meet the same failure, which it can report.
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from rocmenv.cli import SCHEMA
 from rocmenv.environments import quoting, user_venv
 from rocmenv.environments.select import VARIABLE, Selection, select, select_if_any
 from rocmenv.errors import InputError, RocmenvError
@@ -154,7 +155,7 @@ def _print_json(fields: Mapping[str, object]) -> None:
     # Imported here because it is slow to load, and only --json needs it.
     import json
 
-    _write(json.dumps({"schema": 1, **fields}, indent=2) + "\n")
+    _write(json.dumps({"schema": SCHEMA, **fields}, indent=2) + "\n")
 
 
 def _write(text: str) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from rocmenv.catalog.model import Catalog
 from rocmenv.errors import InputError, RocmenvError
-from rocmenv.machine.model import Machine
+from rocmenv.machine.model import Gpu, Machine
 from rocmenv.planning.request import Context, Request
 from rocmenv.planning.rules.cards import working_cards
 
@@ -16,7 +16,7 @@ def gres_conf(machine: Machine, catalog: Catalog, node: str | None) -> str:
     """A line for each card or partition, in the runtime's order, and as comments what slurm.conf needs."""
     if node is not None and not NODE_NAMES.fullmatch(node):
         raise InputError("usage", f"{node!r} is not a node's name", "give it as slurm.conf has it, such as node[1-8]")
-    gpus = [card.gpu for card in working_cards(Context(machine, catalog, Request())) if card.gpu]
+    gpus = _offered(machine, catalog)
     if not gpus:
         raise RocmenvError("no-gpu", "no card here can run ROCm, so there is nothing to offer Slurm", "rocmenv detect")
     for gpu in gpus:
@@ -36,10 +36,14 @@ def gres_conf(machine: Machine, catalog: Catalog, node: str | None) -> str:
 
 def numbering_warnings(machine: Machine, catalog: Catalog) -> list[str]:
     """Slurm numbers the cards that it offers, and the runtime all that it sees."""
-    offered = [card.gpu for card in working_cards(Context(machine, catalog, Request())) if card.gpu]
+    offered = _offered(machine, catalog)
     last = max(number for gpu in offered for number in gpu.kfd_nodes)
     return [
         f"the runtime counts {gpu.name} before an offered card, so jobs would get the wrong one; switch it off"
         for gpu in machine.gpus
         if gpu not in offered and any(number < last for number in gpu.kfd_nodes)
     ]
+
+
+def _offered(machine: Machine, catalog: Catalog) -> list[Gpu]:
+    return [card.gpu for card in working_cards(Context(machine, catalog, Request())) if card.gpu]

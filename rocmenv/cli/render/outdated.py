@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rocmenv.catalog.age import shipped_edition
 from rocmenv.catalog.model import FOR_NEWER_RELEASE, Catalog
-from rocmenv.cli.render.output import print_json, print_table, say
+from rocmenv.cli.render.output import print_json, print_table, release_label, say
 from rocmenv.cli.render.plans import LABELS
 from rocmenv.formats.record import Environment
 from rocmenv.planning.commands.outdated import Review
@@ -55,8 +55,7 @@ def _limits(reviews: Sequence[Reviewed]) -> list[Note]:
 
 def _rows(reviewed: Reviewed) -> list[tuple[str, ...]]:
     environment, review, _ = reviewed
-    release, rocm = environment.release, environment.rocm
-    start = (environment.name, release if rocm.startswith(release) or not rocm else f"{release} ({rocm})")
+    start = (environment.name, release_label(environment.release, environment.rocm))
     rows: list[tuple[str, ...]] = [(*start, each.topic, each.summary, each.command) for each in review.updates]
     quiet = "see the notes below" if review.notes else "nothing newer is known"
     return [tuple(map(printable, row)) for row in rows or [(*start, "-", quiet, "-")]]

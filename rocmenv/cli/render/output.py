@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, TextIO
 
 import msgspec
 
+from rocmenv.cli import SCHEMA
 from rocmenv.errors import RocmenvError
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-SCHEMA = 1
 STYLES = {
     "error": "bold red",
     "warning": "bold yellow",
@@ -153,3 +153,8 @@ def _is_plain(stream: TextIO) -> bool:
 
 def megabytes(size_mb: int) -> str:
     return f"{size_mb / 1000:.1f} GB" if size_mb >= 1000 else f"{size_mb} MB"
+
+
+def release_label(release: str, rocm: str) -> str:
+    """A release's name, with its version of ROCm where the name does not tell that."""
+    return release if rocm.startswith(release) or not rocm else f"{release} ({rocm})"
