@@ -14,7 +14,7 @@ from rocmenv.formats.record import Environment
 from rocmenv.planning.plan import Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.fallbacks import LESSER_ROUTE
-from rocmenv.verify.results import Rung, listed, summary
+from rocmenv.verify.results import DOCTOR, Rung, listed, summary
 
 if TYPE_CHECKING:
     from rocmenv.doctor.findings import Finding
@@ -128,7 +128,7 @@ def explain_failures(failures: Sequence[Rung]) -> "Finding | None":
             say(f"  {seen}")
         for command in cause.remedy.splitlines():
             say(command, "hint")
-    elif advised := next((rung for rung in failures if rung.hint not in ("", "rocmenv doctor")), None):
+    elif advised := next((rung for rung in failures if rung.hint not in ("", DOCTOR)), None):
         say(advised.message, "cause")
         say(advised.hint, "hint")
     else:

@@ -26,8 +26,7 @@ def identify(session: Session, path: str) -> Library:
     kernels = load_profile().libraries["librocblas"].kernels
     assert kernels
     named = os.fsdecode(session.run(["printenv", "-0", KERNEL_FOLDER]).stdout).removesuffix("\0")
-    real = os.fsdecode(session.run(["realpath", "-z", "--", path]).stdout).removesuffix("\0")
-    folder = named or posixpath.join(posixpath.dirname(real), kernels.folder)
+    folder = named or posixpath.join(posixpath.dirname(session.real_path(path)), kernels.folder)
     if not posixpath.isabs(folder):
         message = f"{KERNEL_FOLDER} is {named!r}, which is another folder in each working directory"
         raise RefusedError("cannot-tune", message, "set it to an absolute path")

@@ -19,7 +19,7 @@ MAX_MEMBERS = 10_000
 MAX_NAME_BYTES = 16 << 20
 MAX_REFERENCE_BYTES = 64 << 10
 
-_ELF64_LITTLE = b"\x02\x01"
+ELF64_LITTLE = b"\x02\x01"
 _EXTENDED_INDEX = 0xFFFF
 _NOTE_TARGET = re.compile(rb"amdhsa\.target.{1,2}(amdgcn-amd-amdhsa-[\w:+-]{1,80})", re.DOTALL)
 
@@ -80,7 +80,7 @@ class _Reader:
             position += 60 + member.size + member.size % 2
 
     def elf(self, span: ByteRange) -> None:
-        if span.read(4, 2, "the ELF header") != _ELF64_LITTLE:
+        if span.read(4, 2, "the ELF header") != ELF64_LITTLE:
             raise DamagedError("it is not a 64-bit little-endian ELF file, as all of ROCm's are")
         header = _structs().Elf_Ehdr.parse(span.read(0, 64, "the ELF header"))
         on_gpu = header.e_machine == "EM_AMDGPU"

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping
 
 from rocmenv.errors import InputError
 from rocmenv.textfile import printable
-from rocmenv.verify.binaries import ELF, MAGICS, read_code
+from rocmenv.verify.binaries import ELF, ELF64_LITTLE, MAGICS, read_code
 from rocmenv.verify.byte_range import Budget, ByteRange, DamagedError
 from rocmenv.verify.coverage import CodeSet, target_in_name
 from rocmenv.verify.gpu_code import gather_code_sets, read_code_sets
@@ -132,4 +132,4 @@ def _is_binary(archive: zipfile.ZipFile, path: str) -> bool:
     """Whether a member is a binary that may hold GPU code. Wheels also ship programs for other processors."""
     with archive.open(path) as member:
         head = member.read(32)
-    return head.startswith(MAGICS) and (not head.startswith(ELF) or head[4:6] == b"\x02\x01")
+    return head.startswith(MAGICS) and (not head.startswith(ELF) or head[4:6] == ELF64_LITTLE)

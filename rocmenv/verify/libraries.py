@@ -12,7 +12,7 @@ from rocmenv.verify.coverage import CodeSet, Need, code_rung
 from rocmenv.verify.files import LocalFiles
 from rocmenv.verify.gpu_code import Files, read_code_sets
 from rocmenv.verify.profile import library_name, load_profile
-from rocmenv.verify.results import Rung, listed
+from rocmenv.verify.results import DOCTOR, Rung, listed
 from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import Subject
 
@@ -64,7 +64,7 @@ def resolve_libraries(subject: Subject, session: Session) -> Libraries:
     loaded = {name: used[name][0] for name in sonames if name in used}
     linkable = frozenset(library_name(path) for path in own if path.endswith(".so"))
     if problems:
-        rung = Rung("libraries", "failed", listed(problems, 2), "rocmenv doctor", evidence=tuple(problems))
+        rung = Rung("libraries", "failed", listed(problems, 2), DOCTOR, evidence=tuple(problems))
         return Libraries(rung, loaded, linkable)
     message = f"{len(loaded)} libraries load, all from {prefix}"
     return Libraries(Rung("libraries", "passed", message, evidence=tuple(paths)), loaded, linkable)
@@ -79,8 +79,7 @@ def check_code(subject: Subject, session: Session, loaded: Mapping[str, str], ne
     for name, path in loaded.items():
         try:
             if load_profile().libraries[name].code:
-                real = os.fsdecode(session.run(["realpath", "-z", "--", path]).stdout).rstrip("\0")
-                code_sets += read_code_sets(real, files, subject.variables)
+                code_sets += read_code_sets(session.real_path(path), files, subject.variables)
         except (DamagedError, OSError) as error:
             return [Rung("code", "failed", f"cannot read {path}: {error}", "reinstall the package that holds it")]
     return [code_rung(code_sets, need, f"rocmenv install --gpu {need.card}") for need in needs]

@@ -11,8 +11,8 @@ from rocmenv.verify.byte_range import DamagedError
 from rocmenv.verify.coverage import Need, match
 from rocmenv.verify.files import LocalFiles
 from rocmenv.verify.profile import DIRECTORY, Probe, load_profile
-from rocmenv.verify.results import Rung, Status, listed
-from rocmenv.verify.runtime import DOCTOR, CardResult
+from rocmenv.verify.results import DOCTOR, Rung, Status, listed
+from rocmenv.verify.runtime import CardResult
 from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import Subject
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 import msgspec
 
+# The hint of a failure that has no remedy of its own. The commands then ask the doctor for the cause.
+DOCTOR = "rocmenv doctor"
 Status = Literal["passed", "failed", "not-provable", "pending", "not-run"]
 
 

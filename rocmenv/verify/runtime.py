@@ -9,11 +9,9 @@ from rocmenv.environments.activate import ALLOCATIONS
 from rocmenv.environments.gpus import VISIBLE, VisibleCard
 from rocmenv.machine.model import Gpu
 from rocmenv.verify.profile import load_profile
-from rocmenv.verify.results import Rung, Status, listed
+from rocmenv.verify.results import DOCTOR, Rung, Status, listed
 from rocmenv.verify.session import CommandResult, Session
 from rocmenv.verify.subject import HIP_FILTERS, Subject
-
-DOCTOR = "rocmenv doctor"
 
 
 class Agent(msgspec.Struct, frozen=True):

@@ -20,6 +20,7 @@ from rocmenv.environments import store
 from rocmenv.environments.launch import piped_command_for
 from rocmenv.errors import RocmenvError
 from rocmenv.verify.byte_range import ByteRange, DamagedError
+from rocmenv.verify.results import DOCTOR
 
 MAX_OUTPUT_BYTES = 8 << 20
 # For an engine to start, and for the shell to answer after a command's own time is up.
@@ -88,6 +89,9 @@ class Session:
             raise DamagedError(f"stat {size.describe_failure(size.error_lines)}")
         yield ByteRange(io.BufferedReader(_RemoteFile(self, path), 256 << 10), 0, int(size.stdout))
 
+    def real_path(self, path: str) -> str:
+        return os.fsdecode(self.run(["realpath", "-z", "--", path]).stdout).removesuffix("\0")
+
     def names_under(self, directory: str) -> list[str]:
         found = self.run(["find", "-H", directory, "!", "-type", "d", "-printf", r"%f\0"])
         return os.fsdecode(found.stdout).split("\0")[:-1]
@@ -107,7 +111,7 @@ class Session:
                 break
         said = _lines(self._take("shell"))
         message = f"nothing runs in the environment: {said[-1] if said else 'its shell does not answer'}"
-        raise RocmenvError("cannot-enter", message, "rocmenv doctor")
+        raise RocmenvError("cannot-enter", message, DOCTOR)
 
     def _take(self, name: str) -> bytes:
         """Reads an output file and removes it.

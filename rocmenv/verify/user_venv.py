@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rocmenv.catalog.model import Catalog
 from rocmenv.catalog.workloads import Check, Variant, workload_file
-from rocmenv.verify.results import Rung
-from rocmenv.verify.workloads import SECONDS
+from rocmenv.verify.results import DOCTOR, Rung
+from rocmenv.verify.workloads import SECONDS, gpu_check_not_run
 
 
 def check_venv(
@@ -27,7 +27,7 @@ def check_venv(
         if variant.check_with_gpu and first.status == "passed" and gpu:
             yield _run(f"{name}-gpu", variant.check_with_gpu, variables, catalog)
         elif variant.check_with_gpu:
-            yield Rung(f"{name}-gpu", "not-run", "the check before it failed" if gpu else "no card can be used")
+            yield gpu_check_not_run(name, gpu=gpu)
 
 
 def _run(label: str, check: Check, variables: Mapping[str, str], catalog: Catalog) -> Rung:
@@ -46,9 +46,9 @@ def _run(label: str, check: Check, variables: Mapping[str, str], catalog: Catalo
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            return Rung(label, "failed", f"it did not end in {SECONDS} s", "rocmenv doctor")
+            return Rung(label, "failed", f"it did not end in {SECONDS} s", DOCTOR)
     said = (done.stdout + (done.stderr if done.returncode else "")).strip().splitlines()[-10:]
     if done.returncode:
         message = said[-1] if said else f"it ended with status {done.returncode}"
-        return Rung(label, "failed", message, "rocmenv doctor", evidence=tuple(said))
+        return Rung(label, "failed", message, DOCTOR, evidence=tuple(said))
     return Rung(label, "passed", said[-1] if said else "its check succeeds", evidence=tuple(said))

@@ -16,7 +16,7 @@ from rocmenv.planning.workloads.placement import paths_of
 from rocmenv.verify.binaries import read_code
 from rocmenv.verify.byte_range import DamagedError
 from rocmenv.verify.coverage import match, need_of
-from rocmenv.verify.results import Rung
+from rocmenv.verify.results import DOCTOR, Rung
 from rocmenv.verify.session import Session, enter
 
 # A framework's first start compiles kernels, or itself.
@@ -38,6 +38,10 @@ def check_workloads(
         return tuple(rung for name in environment.builds for rung in _check(name, environment, catalog, session, gpu))
 
 
+def gpu_check_not_run(name: str, *, gpu: bool) -> Rung:
+    return Rung(f"{name}-gpu", "not-run", "the check before it failed" if gpu else "no card can be used")
+
+
 def _check(name: str, environment: Environment, catalog: Catalog, session: Session, gpu: bool) -> list[Rung]:
     variants = catalog.workloads[name].variants if name in catalog.workloads else ()
     variant = next((each for each in variants if each.name == environment.builds[name].variant), None)
@@ -50,7 +54,7 @@ def _check(name: str, environment: Environment, catalog: Catalog, session: Sessi
     if variant.check_with_gpu is None:
         return [first]
     if first.status == "failed" or not gpu:
-        return [first, Rung(f"{name}-gpu", "not-run", "the check before it failed" if gpu else "no card can be used")]
+        return [first, gpu_check_not_run(name, gpu=gpu)]
     return [first, _run(f"{name}-gpu", filled(variant.check_with_gpu, paths), environment, catalog, session)]
 
 
@@ -64,7 +68,7 @@ def _run(label: str, check: Check, environment: Environment, catalog: Catalog, s
     evidence = tuple((said + outcome.error_lines)[-10:])
     if outcome.status:
         message = f"it {outcome.describe_failure(outcome.error_lines or said)}"
-        return Rung(label, "failed", message, "rocmenv doctor", evidence=evidence)
+        return Rung(label, "failed", message, DOCTOR, evidence=evidence)
     for path in (line.removeprefix(CODE_IN) for line in outcome.lines if line.startswith(CODE_IN)):
         if fault := _missing_code(path, environment, catalog, session):
             return Rung(label, "failed", fault, f"rocmenv verify --file {shlex.quote(path)}", evidence=evidence)

@@ -25,8 +25,7 @@ from rocmenv.textfile import printable
 from rocmenv.verify.coverage import Need, code_rung, need_of, targets_held
 from rocmenv.verify.files import read_file
 from rocmenv.verify.ladder import DEFAULT_SECONDS, climb
-from rocmenv.verify.results import Rung, listed, overall, reached, unproved
-from rocmenv.verify.runtime import DOCTOR
+from rocmenv.verify.results import DOCTOR, Rung, listed, overall, reached, unproved
 from rocmenv.verify.subject import Subject, xnack_mode
 from rocmenv.verify.workloads import SECONDS as WORKLOAD_SECONDS
 from rocmenv.verify.workloads import check_workloads
