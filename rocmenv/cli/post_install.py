@@ -29,7 +29,7 @@ def conclude_with_checks(
     *,
     applied: bool,
     as_json: bool,
-    check_mode: bool,
+    check_mode: bool = False,
     rebooting: bool = False,
     more: Mapping[str, object] | None = None,
 ) -> None:

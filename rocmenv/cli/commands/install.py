@@ -13,16 +13,7 @@ from rocmenv.catalog.base import Channel, KindName
 from rocmenv.catalog.load import load_catalog
 from rocmenv.cli.amdgpu_install import translate
 from rocmenv.cli.changes import carry_out_best, read_context
-from rocmenv.cli.options import (
-    DryRun,
-    IfUnused,
-    Json,
-    Reboot,
-    Root,
-    Yes,
-    refuse_together,
-    require_dry_run,
-)
+from rocmenv.cli.options import DryRun, IfUnused, Json, Reboot, Root, Yes, refuse_together, require_dry_run
 from rocmenv.cli.post_install import Strict, awaits_enrolment, conclude_with_checks
 from rocmenv.cli.render.output import say
 from rocmenv.environments.select import select
