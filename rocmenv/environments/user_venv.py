@@ -9,6 +9,7 @@ import os
 
 from rocmenv.environments import store
 from rocmenv.environments.quoting import quote_fish, quote_sh
+from rocmenv.textfile import read_regular
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,11 +91,7 @@ def container_code(argv: Sequence[str], environ: Mapping[str, str]) -> str:
 
 def venv_settings(venv: str) -> dict[str, str]:
     """What pyvenv.cfg says. Empty if it cannot be read."""
-    try:
-        with open(f"{venv}/pyvenv.cfg", "rb") as file:
-            lines = os.fsdecode(file.read(8192)).splitlines()
-    except OSError:
-        return {}
+    lines = os.fsdecode(read_regular(f"{venv}/pyvenv.cfg", 8192)).splitlines()
     return {name.strip(): value.strip() for name, _, value in (line.partition("=") for line in lines)}
 
 

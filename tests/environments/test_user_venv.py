@@ -143,3 +143,12 @@ def test_run_warns_of_a_torch_that_cannot_use_the_card(tmp_path, monkeypatch, fi
     environ = {"VIRTUAL_ENV": f"{tmp_path}/.venv", "PATH": f"{tmp_path}/.venv/bin"} if "pip" in command else {}
     notice = torch_notice(record("e", "/usr"), command.split(), environ)
     assert words in notice if words else notice is None
+
+
+def test_a_pyvenv_cfg_that_links_to_a_pipe_leaves_the_commands_input_alone(tmp_path):
+    reading, writing = os.pipe()
+    os.write(writing, b"version = 3.12.0\n")
+    os.close(writing)
+    (tmp_path / "pyvenv.cfg").symlink_to(f"/dev/fd/{reading}")
+    with open(reading, "rb") as pipe:
+        assert (user_venv.venv_settings(str(tmp_path)), pipe.read()) == ({}, b"version = 3.12.0\n")
