@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rocmenv.cli.changes import ask
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, Json, Yes, refuse_together
 from rocmenv.cli.render.fleet import FleetProgress, host_fields, print_plans, print_summary
 from rocmenv.cli.render.fleet_status import print_csv, print_status, with_verdict
 from rocmenv.cli.render.output import print_json, say
@@ -18,6 +18,7 @@ from rocmenv.fleet.run import Hosts, Outcomes, PlaybookRun, run_playbook
 from rocmenv.fleet.runs import LATEST, is_fleet_run
 from rocmenv.fleet.undoing import choose_run
 from rocmenv.resources import collection_directory, shipped_directory
+from rocmenv.verify.results import listed
 
 app = typer.Typer(help="Provision many machines from an Ansible inventory.", rich_markup_mode="markdown")
 
@@ -140,8 +141,7 @@ def status(
     passed_on: PassedOn = None,
 ) -> None:
     """Show each host's card, kernel, firmware, environments, drift and the doctor's findings."""
-    if as_json and as_csv:
-        raise InputError("usage", "--json and --csv contradict each other", "leave one of them out")
+    refuse_together("--json", as_json, "--csv", as_csv)
     run = _survey(Hosts(inventory or (), limit, forks, passed_on or ()), {"rocmenv_inspect": True})
     outcomes = {name: with_verdict(outcome) for name, outcome in run.outcomes.items()}
     if as_json:
@@ -234,8 +234,7 @@ def _refuse_mistakes(outcomes: Outcomes, hosts: Hosts) -> None:
     problems = {name: each.error for name, each in outcomes.items() if each.status == "invalid" and each.error}
     for first in problems.values():
         names = [name for name, problem in problems.items() if problem == first]
-        where = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-        raise InputError(first.code, f"{where}: {with_places(first.message, hosts.inventories)}", first.hint)
+        raise InputError(first.code, f"{listed(names, 3)}: {with_places(first.message, hosts.inventories)}", first.hint)
 
 
 def _conclude(

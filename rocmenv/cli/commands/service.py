@@ -13,11 +13,11 @@ import rocmenv
 from rocmenv.cli.changes import carry_out, conclude, confirm_and_apply, read_context
 from rocmenv.cli.commands.run import Gpus, Volumes
 from rocmenv.cli.fast.run import OWN_FAILURE, become, callers_variables, identities
-from rocmenv.cli.options import DryRun, Json, Yes
+from rocmenv.cli.options import DryRun, Env, Json, Yes
 from rocmenv.cli.render.output import print_json, print_table, say
 from rocmenv.cli.render.plans import plan_fields
 from rocmenv.environments import service as inside
-from rocmenv.environments.container.view import SYSTEM_PATH
+from rocmenv.environments.container.view import SYSTEM_PATH, require_working_directory
 from rocmenv.environments.hook import own_command
 from rocmenv.environments.launch import command_for
 from rocmenv.environments.select import all_records, named, select
@@ -60,9 +60,7 @@ System = Annotated[bool, typer.Option("--system", help="The machine's service, n
 def add(
     name: Name,
     argv: Words = None,
-    environment_name: Annotated[
-        str | None, typer.Option("--env", metavar="ENV", help="By default the selected one.")
-    ] = None,
+    environment_name: Env = None,
     system: System = False,
     user: Annotated[
         str | None, typer.Option("--user", metavar="USER", help="Whom the machine's service runs as. By default you.")
@@ -197,10 +195,7 @@ def _options(login: Login, gpus: list[str], volumes: list[str], *, in_place: boo
     options = [f"--gpu={each}" for each in gpus] + [f"--volume={each}" for each in volumes]
     if not in_place:
         return tuple(options)
-    try:
-        here = os.getcwd()
-    except FileNotFoundError:
-        raise InputError("no-working-directory", "the working directory no longer exists", "cd") from None
+    here = require_working_directory()
     return (f"--directory={here}", *options) if may_reach(login, here) else tuple(options)
 
 
