@@ -88,6 +88,10 @@ class Context(msgspec.Struct, frozen=True):
         """Where environments that need no root go."""
         return "machine" if self.machine.probed.privilege == "root" else "user"
 
+    def with_machine(self, **fields: object) -> "Context":
+        """A copy with these fields of the machine changed."""
+        return msgspec.structs.replace(self, machine=msgspec.structs.replace(self.machine, **fields))
+
     def with_request(self, **fields: object) -> "Context":
         """A copy with these fields of the request changed."""
         return msgspec.structs.replace(self, request=msgspec.structs.replace(self.request, **fields))

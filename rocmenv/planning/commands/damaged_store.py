@@ -95,7 +95,7 @@ def _needs(context: Context) -> dict[str, list[str]]:
     recorded = [each for each in context.machine.environments if not each.external]
     needs = {owner_of(each): list(each.packages) for each in recorded if kind_of(each).uses_host_apt}
     apt = replace(context.machine.apt, packages={})
-    empty = replace(context, machine=replace(context.machine, environments=(), apt=apt)).with_request(host=True)
+    empty = context.with_machine(environments=(), apt=apt).with_request(host=True)
     for environment in recorded if context.machine.system.base in context.catalog.systems else ():
         with contextlib.suppress(RocmenvError):
             for step in put_environment(environment, None, empty).steps:

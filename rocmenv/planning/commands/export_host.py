@@ -82,7 +82,7 @@ def _with_sudo(context: Context) -> Context:
     """The context of a user who may change the host, whoever made the report."""
     probed = context.machine.probed
     probed = msgspec.structs.replace(probed, privilege="sudo") if probed.privilege == "none" else probed
-    return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, probed=probed))
+    return context.with_machine(probed=probed)
 
 
 def _require_changeable(name: str, closed: Context) -> None:

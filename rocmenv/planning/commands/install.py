@@ -111,8 +111,7 @@ def on_planned_kernel(target: Target, context: Context) -> Context:
 
 def with_next_kernel(kernel: Kernel | None, context: Context) -> Context:
     """The context with this kernel as the next to boot, since some releases suit only some kernels."""
-    boot = msgspec.structs.replace(context.machine.boot, next=kernel)
-    return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, boot=boot))
+    return context.with_machine(boot=msgspec.structs.replace(context.machine.boot, next=kernel))
 
 
 def _with_recorded_targets(context: Context) -> Context:

@@ -36,7 +36,7 @@ from rocmenv.planning.host.driver_removal import FAILED_DRIVER
 from rocmenv.planning.host.kernel import OWNER as KERNEL_OWNER
 from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.kinds.activation import restore_default
-from rocmenv.planning.kinds.lifecycle import drop_environment, put_environment
+from rocmenv.planning.kinds.lifecycle import after_replacing, drop_environment, put_environment
 from rocmenv.planning.kinds.outdated import relocated, why_unpackaged
 from rocmenv.planning.kinds.workload_steps import USERS_WORKLOAD
 from rocmenv.planning.plan import Contribution, Note, Plan
@@ -117,8 +117,7 @@ def _stale_if_restored(run: Run, context: Context) -> list[str]:
         if (found := _OWN_SOURCE.search(text))
     )
     apt = msgspec.structs.replace(context.machine.apt, sources=sources)
-    restored = msgspec.structs.replace(context.machine, own_files=texts, apt=apt)
-    return [each.path for each in stale_files(msgspec.structs.replace(context, machine=restored))]
+    return [each.path for each in stale_files(context.with_machine(own_files=texts, apt=apt))]
 
 
 def _can_return(environment: Environment | None, context: Context) -> bool:
@@ -198,9 +197,7 @@ def _undo_records(run: Run, context: Context) -> Contribution:
         elif current:
             parts += drop_environment(current, context)
         # The next one must spare what this one has come back to, such as an image that both had.
-        environments = tuple(each for each in context.machine.environments if each != current) + returning
-        machine = msgspec.structs.replace(context.machine, environments=environments)
-        context = msgspec.structs.replace(context, machine=machine)
+        context = after_replacing(current, returning, context)
     return parts
 
 

@@ -26,7 +26,7 @@ from rocmenv.planning.host.driver_removal import OWNER as DRIVER_OWNER
 from rocmenv.planning.host.engines import remove_setting
 from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.host.lingering import give_back_lingering
-from rocmenv.planning.kinds.lifecycle import drop_environment
+from rocmenv.planning.kinds.lifecycle import after_replacing, drop_environment
 from rocmenv.planning.kinds.workload_steps import USERS_WORKLOAD
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.request import Context
@@ -58,8 +58,7 @@ def plan_uninstall_all(
         parts += Contribution(
             steps=steps, notes=tuple(note for note in dropped.notes if not note.id.endswith("-stays"))
         )
-        others = tuple(each for each in context.machine.environments if each != environment)
-        context = msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, environments=others))
+        context = after_replacing(environment, (), context)
     if "user" in scopes:
         parts += remove_setting(context)
         parts += _clear_store("user", parts, machine, user_cache, tuned=tuned)

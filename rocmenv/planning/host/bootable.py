@@ -26,7 +26,7 @@ def as_booted_elsewhere(context: Context) -> Context:
         module_options={key: value for key, value in boot.module_options.items() if key not in of_this_boot},
     )
     system = replace(machine.system, in_container=False, wsl=False, memory_mb=None)
-    return replace(context, machine=replace(machine, gpus=(), system=system, boot=boot))
+    return context.with_machine(gpus=(), system=system, boot=boot)
 
 
 def without_reboot(parts: Contribution) -> Contribution:

@@ -60,4 +60,4 @@ def without_driver(context: Context) -> Context:
         if not file.overriding or any(not any(fnmatch(name, each) for each in offer.lacks) for offer in offers)
     }
     apt = msgspec.structs.replace(machine.apt, unfinished=machine.apt.unfinished and not driver_blocks_dpkg(context))
-    return msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, firmware=firmware, apt=apt))
+    return context.with_machine(firmware=firmware, apt=apt)

@@ -25,11 +25,9 @@ class OfflineHost(msgspec.Struct, frozen=True):
 
 def plan_offline_host(context: Context) -> OfflineHost:
     """The host layer for the machine's cards. AMD's driver is neither brought nor taken away."""
-    machine = context.machine
     # A closed machine may have no source at all, and the bundle has the suites under the profiles' names.
     archive = AptSource(path="", uri="bundle:", suite=context.system.name, components=())
-    apt = msgspec.structs.replace(machine.apt, archive=archive)
-    context = msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, apt=apt))
+    context = context.with_machine(apt=msgspec.structs.replace(context.machine.apt, archive=archive))
     context = context.with_request(targets=(), environments=False, driver="keep")
     selection = select_cards(context)
     kernel = choose_kernel(cards_on_own_driver(selection.cards, context), context)

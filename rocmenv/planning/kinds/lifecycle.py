@@ -37,7 +37,7 @@ def put_environment(environment: Environment, earlier: Environment | None, conte
 
 def drop_predecessor(earlier: Environment, environment: Environment, context: Context) -> Contribution:
     """Plans the removal of what the earlier environment leaves, once its successor is recorded."""
-    remaining = _with_environments(context, earlier, (environment,))
+    remaining = after_replacing(earlier, (environment,), context)
     if earlier.scope != environment.scope:
         message = f"{environment.name} becomes your own, so other users lose it; run this with sudo to keep it theirs"
         notes = (Note("scope-changes", "warning", message),) if environment.scope == "user" else ()
@@ -56,7 +56,7 @@ def drop_environment(environment: Environment, context: Context) -> Contribution
 
     The record goes last, so that repeating an interrupted uninstall finds what is left to do.
     """
-    remaining = _with_environments(context, environment, ())
+    remaining = after_replacing(environment, (), context)
     succeeded = any(each.name == environment.name for each in remaining.machine.environments)
     summary = f"Forget the earlier {environment.name}" if succeeded else f"Forget {environment.name}"
     return (
@@ -65,6 +65,11 @@ def drop_environment(environment: Environment, context: Context) -> Contribution
         + _remove_rocm(environment, remaining)
         + _record_step(environment, summary, "nothing of it is left", None)
     )
+
+
+def after_replacing(gone: Environment | None, added: tuple[Environment, ...], context: Context) -> Context:
+    """The context once one record has gone, and these have come."""
+    return context.with_machine(environments=(*(each for each in context.machine.environments if each != gone), *added))
 
 
 def record_step(environment: Environment) -> Contribution:
@@ -106,8 +111,3 @@ def _record_step(environment: Environment, summary: str, reason: str, record: En
         summary=summary, reason=reason, scope=environment.scope, name=environment.name, record=record
     )
     return Contribution(steps=(step,))
-
-
-def _with_environments(context: Context, without: Environment, added: tuple[Environment, ...]) -> Context:
-    environments = tuple(each for each in context.machine.environments if each != without) + added
-    return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, environments=environments))

@@ -81,8 +81,7 @@ def _without_obstacles(context: Context) -> Context:
         containers_blocked=None,
         account=probed.account and msgspec.structs.replace(probed.account, has_subordinate_ids=True),
     )
-    machine = msgspec.structs.replace(context.machine, probed=probed)
-    return msgspec.structs.replace(context, machine=machine).with_request(unavailable={})
+    return context.with_machine(probed=probed).with_request(unavailable={})
 
 
 def contents_label(route: Route) -> str:
