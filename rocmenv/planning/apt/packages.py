@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from rocmenv.catalog.base import Usecase
+from rocmenv.catalog.releases import Wheels
 
 USECASES: tuple[Usecase, ...] = get_args(Usecase)
 CONTENTS: dict[Usecase, str] = {
@@ -34,6 +35,11 @@ def names_for(by_usecase: dict[Usecase, tuple[str, ...]], usecase: Usecase, targ
     targets = tuple(targets)
     templates = (template for each in included for template in by_usecase.get(each, ()))
     return tuple(dict.fromkeys(template.replace("{target}", target) for template in templates for target in targets))
+
+
+def wheels_requirement(wheels: Wheels, rocm: str, usecase: Usecase, targets: Iterable[str]) -> str:
+    """What pip is asked for, to install this version and use case of ROCm's wheels."""
+    return f"{wheels.project}[{','.join(names_for(wheels.extras, usecase, targets))}]=={rocm}"
 
 
 def mirrored(url: str, mirror: str | None) -> str:

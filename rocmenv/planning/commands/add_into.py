@@ -14,12 +14,12 @@ from rocmenv.errors import InputError, RefusedError
 from rocmenv.formats.record import Environment
 from rocmenv.installer.wheels import project_of
 from rocmenv.passwords import without_passwords
-from rocmenv.planning.apt.packages import USECASES, mirrored, names_for
+from rocmenv.planning.apt.packages import USECASES, mirrored, wheels_requirement
 from rocmenv.planning.kinds.registry import WHEELS_KIND, kind_of
 from rocmenv.planning.plan import Note, Plan, Step
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.ranking import kernel_faults, rank_routes, requested_releases
-from rocmenv.planning.routes.variants import Candidate, ChosenVariant, build_of, choose_variants
+from rocmenv.planning.routes.variants import Candidate, ChosenVariant, build_of, choose_variants, lacking_note
 from rocmenv.planning.rules.cards import present_cards, select_cards
 from rocmenv.planning.rules.support import joint_support, target_support
 from rocmenv.planning.workloads.project_files import recorded_words
@@ -90,9 +90,7 @@ def plan_add_into(venv: UserVenv, current: Environment | None, context: Context)
         lacking = [name for name in each.variant.recommends.packages if not context.machine.apt.installed(name)]
         variables |= each.variant.variables | (each.variant.recommends.variables_without if lacking else {})
         if lacking:
-            message = f"{each.workload.name} does without {', '.join(lacking)}: {each.variant.recommends.loss}."
-            remedy = f" As an administrator: apt-get install {' '.join(lacking)}"
-            notes.append(Note("workload-packages-missing", "warning", message + remedy))
+            notes.append(lacking_note(each, lacking))
     notes += _notes(candidate, chosen, own, current, context)
     steps = tuple(_steps(recipes, variables, venv))
     title = f"add {', '.join(spec.text for spec in specs)} to {venv.label}"
@@ -224,11 +222,8 @@ def _recipe(chosen: ChosenVariant, candidate: Candidate, context: Context) -> Re
     sets, expects, rocm = recipe.wheels, recipe.expects, candidate.release.wheels
     if chosen.variant.rocm == "needs" and rocm:
         codes = [served.code for served in candidate.support]
-        extras = ",".join(names_for(rocm.extras, chosen.variant.usecase, codes))
-        sets = (
-            WheelSet(index=rocm.index, requirements=(f"{rocm.project}[{extras}]=={candidate.release.rocm}",)),
-            *sets,
-        )
+        requirement = wheels_requirement(rocm, candidate.release.rocm, chosen.variant.usecase, codes)
+        sets = (WheelSet(index=rocm.index, requirements=(requirement,)), *sets)
         expects += tuple(rocm.device_project.replace("{target}", code) for code in codes)
     mirror = context.request.mirror
     sets = tuple(msgspec.structs.replace(each, index=each.index and mirrored(each.index, mirror)) for each in sets)

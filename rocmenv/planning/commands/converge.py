@@ -18,7 +18,14 @@ from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.kinds.shedding import keep_for_wheels, shed_packages
 from rocmenv.planning.plan import Contribution, Plan
 from rocmenv.planning.request import Context
-from rocmenv.planning.routes.choice import DEFAULT_USECASE, Choice, describe, require_route, route_notes
+from rocmenv.planning.routes.choice import (
+    DEFAULT_USECASE,
+    Choice,
+    describe,
+    require_free_name,
+    require_route,
+    route_notes,
+)
 from rocmenv.planning.routes.fallbacks import lesser_route_notes
 from rocmenv.planning.routes.ranking import Route, continuing_route, requested_releases, requested_routes
 from rocmenv.planning.rules.history import CONVERGE, predecessor_in_other_store, unfinished_predecessor
@@ -100,12 +107,12 @@ def _choose(record: Environment, targets: tuple[Target, ...], context: Context) 
         environment, notes = describe(route, record.name, kept, context), route_notes(route, context)
     else:
         routes = requested_routes(targets, context)
-        route = _nearest(record, routes, context) or _require_route(record, targets, context)
+        route = _nearest(record, routes) or _require_route(record, targets, context)
         usecase = "runtime" if route.bare else DEFAULT_USECASE if record.bare else record.usecase
         afresh = msgspec.structs.replace(kept, usecase=usecase, workloads=(), builds={}, python="", interpreter=None)
         environment = describe(route, record.name, afresh, context)
         notes = route_notes(route, context) + lesser_route_notes(record.name, route, routes, context)
-    _require_free_name(environment, record, context)
+    require_free_name(environment, record, "choose another name", context)
     return Choice(environment=environment, route=route, earlier=record, notes=notes)
 
 
@@ -149,7 +156,7 @@ def _may_stay_bare(record: Environment, context: Context) -> bool:
     return bool(request.workloads) and not request.usecase and bool(record.rocm or not request.release)
 
 
-def _nearest(record: Environment, routes: tuple[Route, ...], context: Context) -> Route | None:
+def _nearest(record: Environment, routes: tuple[Route, ...]) -> Route | None:
     """The open route that changes least: on the record's release, or else the best one, and of the record's kind."""
     usable = [route for route in routes if not route.obstacle]
     same = [route for route in usable if (route.release.name, route.bare) == (record.release, record.bare)]
@@ -166,14 +173,6 @@ def _require_route(record: Environment, targets: tuple[Target, ...], context: Co
             raise
         message = f"{refusal.message}\n  {record.name} goes only once its successor is whole, and they cannot coexist"
         raise RefusedError(refusal.code, message, f"ask for another kind, or first remove {record.name}") from None
-
-
-def _require_free_name(successor: Environment, record: Environment, context: Context) -> None:
-    """Refuses if the successor's store has another environment of its name. An interrupted run may have left itself."""
-    others = (each for each in context.machine.environments if each not in (record, successor))
-    if any((each.name, each.scope) == (successor.name, successor.scope) for each in others):
-        message = f"{successor.name} would move to the {successor.scope}'s store, which has another of that name"
-        raise RefusedError("name-taken", message, "choose another name")
 
 
 def _contents(environment: Environment) -> str:

@@ -9,7 +9,7 @@ from rocmenv.planning.kinds.base import unknown_release
 from rocmenv.planning.kinds.lifecycle import drop_environment, finish_replacing, put_environment
 from rocmenv.planning.plan import Contribution, Note, Plan
 from rocmenv.planning.request import Context
-from rocmenv.planning.routes.choice import describe, require_route, route_notes
+from rocmenv.planning.routes.choice import describe, require_free_name, require_route, route_notes
 from rocmenv.planning.routes.fallbacks import lesser_route_notes
 from rocmenv.planning.routes.ranking import Route, continuing_route, release_label, requested_releases, requested_routes
 from rocmenv.planning.rules.history import predecessor_in_other_store
@@ -40,7 +40,8 @@ def plan_upgrade(environment: Environment, context: Context) -> Plan:
             parts += Contribution(notes=(Note("environment-outdated", "warning", message),))
         return assemble("upgrade", title, parts, context.machine, environments=(environment,))
     successor = describe(route, environment.name, environment, context)
-    _require_free_name(successor, environment, context)
+    hint = f"add the release beside it: rocmenv install --rocm {successor.release}"
+    require_free_name(successor, environment, hint, context)
     routes = requested_routes(tuple(context.catalog.targets[name] for name in environment.targets), context)
     notes = route_notes(route, context) + lesser_route_notes(environment.name, route, routes, context)
     parts = Contribution(notes=notes) + put_environment(successor, environment, context)
@@ -66,18 +67,6 @@ def plan_refresh(environment: Environment, context: Context) -> Plan:
     if successor.builds != environment.builds:
         parts = Contribution(notes=route_notes(route, context)) + parts
     return assemble("upgrade", f"refresh {environment.name}", parts, context.machine, environments=(successor,))
-
-
-def _require_free_name(successor: Environment, environment: Environment, context: Context) -> None:
-    """Refuses if the successor's store has another environment of its name.
-
-    The successor itself does not count: an interrupted upgrade may have recorded it there.
-    """
-    others = (each for each in context.machine.environments if each not in (environment, successor))
-    if any((each.name, each.scope) == (successor.name, successor.scope) for each in others):
-        message = f"{successor.name} would move to the {successor.scope}'s store, which has another of that name"
-        hint = f"add the release beside it: rocmenv install --rocm {successor.release}"
-        raise RefusedError("name-taken", message, hint)
 
 
 def _newer_route(environment: Environment, context: Context) -> Route | None:

@@ -5,7 +5,7 @@ import msgspec
 from rocmenv.catalog.releases import Release, Wheels
 from rocmenv.formats.record import Environment
 from rocmenv.planning.apt.ownership import disown_step, machine_journal
-from rocmenv.planning.apt.packages import mirrored, names_for
+from rocmenv.planning.apt.packages import mirrored, wheels_requirement
 from rocmenv.planning.kinds.base import HostKind, require_release, store_of
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import SUDO, Context
@@ -32,13 +32,11 @@ class VenvKind(HostKind):
         return "--package names apt packages, which it cannot hold" if context.request.extra_packages else None
 
     def describe(self, draft: Environment, release: Release, context: Context) -> Environment:
-        wheels = _wheels(release)
         venv = _path_of(draft, store_of(draft, context))
-        extras = ",".join(names_for(wheels.extras, draft.usecase, draft.build_targets))
         return msgspec.structs.replace(
             draft,
             prefix=f"{venv}/{TREE_LINK}",
-            packages=(f"{wheels.project}[{extras}]=={release.rocm}",),
+            packages=(wheels_requirement(_wheels(release), release.rocm, draft.usecase, draft.build_targets),),
             variables={**draft.variables, "VIRTUAL_ENV": venv, "PATH": f"{venv}/bin"},
         )
 

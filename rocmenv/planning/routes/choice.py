@@ -19,6 +19,7 @@ from rocmenv.planning.routes.libraries import library_notes
 from rocmenv.planning.routes.python import interpreter_for, python_notes
 from rocmenv.planning.routes.ranking import (
     Route,
+    best_of_each_source,
     best_route,
     continuing_route,
     kernel_faults,
@@ -63,6 +64,14 @@ def require_name(name: str) -> None:
     if not is_name(name):
         hint = "use up to 128 letters, digits and . _ + -, starting with a letter or digit"
         raise InputError("bad-name", f"{name!r} cannot name an environment", hint)
+
+
+def require_free_name(successor: Environment, earlier: Environment, hint: str, context: Context) -> None:
+    """Refuses if the successor's store has another environment of its name. An interrupted run may have left itself."""
+    others = (each for each in context.machine.environments if each not in (earlier, successor))
+    if any((each.name, each.scope) == (successor.name, successor.scope) for each in others):
+        message = f"{successor.name} would move to the {successor.scope}'s store, which has another of that name"
+        raise RefusedError("name-taken", message, hint)
 
 
 def require_route(targets: tuple[Target, ...], context: Context) -> Route:
@@ -273,10 +282,7 @@ def _name(route: Route, context: Context, *, alone: bool) -> str:
 
 def _runners_up(chosen: Route, routes: tuple[Route, ...]) -> tuple[str, ...]:
     """The best route of each other source. A list of AMD's releases in every kind would say little."""
-    firsts: dict[str, Route] = {}
-    for route in (route for route in routes if not route.obstacle):
-        firsts.setdefault(route.release.name if route.release.channel == "distro" else route.release.line, route)
-    return tuple(route.label for route in firsts.values() if route != chosen)[:RUNNERS_UP]
+    return tuple(route.label for route in best_of_each_source(routes) if route != chosen)[:RUNNERS_UP]
 
 
 def _why_not_better(chosen: Route, routes: tuple[Route, ...], targets: tuple[Target, ...]) -> tuple[Note, ...]:

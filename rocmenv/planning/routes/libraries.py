@@ -8,7 +8,7 @@ from rocmenv.catalog.workloads import Workload
 from rocmenv.errors import RefusedError
 from rocmenv.planning.plan import Note
 from rocmenv.planning.request import Context
-from rocmenv.planning.routes.ranking import Route, rank_routes, release_label
+from rocmenv.planning.routes.ranking import Route, best_of_each_source, rank_routes, release_label
 from rocmenv.planning.routes.variants import Candidate, choose_variants
 from rocmenv.planning.workloads.specs import WorkloadSpec
 
@@ -25,16 +25,12 @@ def library_refusal(spec: WorkloadSpec, lacker: str, targets: tuple[Target, ...]
     message = f"{lacker} has no {spec.text} for {cards}"
     free = context.with_request(kind=None, release=None, channel=None, usecase=None, python=None, lock=None)
     routes = rank_routes(targets, tuple(context.catalog.releases.values()), free, (spec,))
-    # The best of each of AMD's lines, and each suite.
-    firsts: dict[str, Route] = {}
-    for route in (route for route in routes if not route.obstacle):
-        firsts.setdefault(route.release.name if route.release.channel == "distro" else route.release.line, route)
-    if not firsts:
+    shown = best_of_each_source(routes)[:SHOWN]
+    if not shown:
         hint = f"see every route with: rocmenv profiles {targets[0].name}"
         return RefusedError("library-unserved", f"{message}, and nor has any release that can be installed here", hint)
-    best, *_ = shown = list(firsts.values())[:SHOWN]
     words = ["rocmenv", "install", *(word for target in targets for word in ("--gpu", target.name))]
-    words += ["--rocm", best.release.name, "--with", spec.text]
+    words += ["--rocm", shown[0].release.name, "--with", spec.text]
     message += f". It is in {', '.join(release_label(route.release) for route in shown)}"
     return RefusedError("library-unserved", message, f"install one beside it: {shlex.join(words)}")
 

@@ -22,7 +22,7 @@ def first_python(candidate: Candidate, record: Environment | None, context: Cont
     return held if asked in (None, held) else None
 
 
-def other_pythons(candidate: Candidate, record: Environment | None, context: Context) -> tuple[str, ...]:
+def other_pythons(record: Environment | None, context: Context) -> tuple[str, ...]:
     """The series to try where the first does not suit the workloads. Changing it would lose what the user added."""
     if context.request.python:
         return ()

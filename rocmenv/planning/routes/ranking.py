@@ -66,6 +66,14 @@ def best_route(targets: tuple[Target, ...], context: Context) -> Route | None:
     return next((route for route in requested_routes(targets, context) if not route.obstacle), None)
 
 
+def best_of_each_source(routes: tuple[Route, ...]) -> list[Route]:
+    """The first open route of each distribution's suite, and of each of AMD's lines."""
+    firsts: dict[str, Route] = {}
+    for route in (route for route in routes if not route.obstacle):
+        firsts.setdefault(route.release.name if route.release.channel == "distro" else route.release.line, route)
+    return list(firsts.values())
+
+
 def requested_routes(targets: tuple[Target, ...], context: Context) -> tuple[Route, ...]:
     """The routes that the request allows, best first, those with an obstacle included."""
     specs = read_specs(context.request.workloads, context.catalog)
@@ -175,7 +183,7 @@ def _route(
     route = with_python(first)
     variants = (*staying.values(), *(variant for spec in specs for variant in spec.variants))
     if (route is None or any(_fit(route))) and any(variant.python for variant in variants):
-        others = (with_python(series) for series in other_pythons(candidate, record, context) if series != first)
+        others = (with_python(series) for series in other_pythons(record, context) if series != first)
         route = min(filter(None, (route, *others)), key=_fit, default=None)
     obstacle = route and _obstacle(candidate, targets, context)
     return msgspec.structs.replace(route, obstacle=obstacle) if route and obstacle else route

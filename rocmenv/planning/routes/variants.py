@@ -1,7 +1,7 @@
 """Which variant of a workload a route can hold."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -115,16 +115,15 @@ def build_of(chosen: ChosenVariant, candidate: Candidate, context: Context) -> B
 
 def lacking_notes(chosen: Iterable[ChosenVariant], candidate: Candidate, context: Context) -> tuple[Note, ...]:
     """A warning for each workload that does without packages that it recommends."""
-    return tuple(
-        Note(
-            "workload-packages-missing",
-            "warning",
-            f"{each.workload.name} does without {', '.join(lacking)}: {each.variant.recommends.loss}."
-            f" As an administrator: apt-get install {' '.join(lacking)}",
-        )
-        for each in chosen
-        if (lacking := _lacking(each.variant, candidate, context))
+    return tuple(lacking_note(each, names) for each in chosen if (names := _lacking(each.variant, candidate, context)))
+
+
+def lacking_note(chosen: ChosenVariant, packages: Sequence[str]) -> Note:
+    message = (
+        f"{chosen.workload.name} does without {', '.join(packages)}: {chosen.variant.recommends.loss}."
+        f" As an administrator: apt-get install {' '.join(packages)}"
     )
+    return Note("workload-packages-missing", "warning", message)
 
 
 def addresses(recipe: Recipe) -> Iterator[str]:
