@@ -40,6 +40,11 @@ def holds_anything(owner: str, machine: Machine) -> bool:
     return any(owner in owners for owners in holders)
 
 
+def added_only_for(owner: str, machine: Machine) -> list[str]:
+    """The packages that rocmenv installed, and that no other owner shares."""
+    return [name for name, held in machine_journal(machine).packages.items() if held.added and held.owners == (owner,)]
+
+
 def is_satisfied(wanted: PackageSet, machine: Machine) -> bool:
     """Whether the packages are installed, and their sources, pins and keys are in place."""
     return (
@@ -194,10 +199,14 @@ def staying_notes(reasons: Mapping[str, str]) -> tuple[Note, ...]:
 
 def is_edited(path: str, machine: Machine) -> bool:
     """Whether somebody has changed a file of ours. Without a digest only the step can tell, by the file's time."""
-    digests, text = (machine_journal(machine).digests or {}).get(path), machine.own_files.get(path)
-    if digests is None or text is None or text == PRIVATE:
-        return False
-    return hashlib.sha256(text.encode()).hexdigest() not in digests
+    text = machine.own_files.get(path)
+    return text != PRIVATE and is_foreign_text(text, path, machine_journal(machine))
+
+
+def is_foreign_text(text: str | None, path: str, journal: Journal) -> bool:
+    """Whether the journal knows the texts that rocmenv may have left at this path, and this is none of them."""
+    digests = (journal.digests or {}).get(path)
+    return digests is not None and text is not None and hashlib.sha256(text.encode()).hexdigest() not in digests
 
 
 def edited_notes(paths: Iterable[str], machine: Machine) -> tuple[Note, ...]:

@@ -26,7 +26,7 @@ from rocmenv.planning.plan import Contribution, DriverInUse, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import Choice, choose_environments
 from rocmenv.planning.routes.ranking import best_route
-from rocmenv.planning.rules.cards import CardSelection, present_cards, select_cards, working_cards
+from rocmenv.planning.rules.cards import CardSelection, present_cards, select_cards, targets_of, working_cards
 from rocmenv.planning.rules.suitability import has_math_libraries, library_faults
 from rocmenv.planning.rules.support import joint_support
 from rocmenv.planning.workloads.specs import read_specs
@@ -151,7 +151,7 @@ def _with_own_cards(selection: CardSelection, context: Context) -> CardSelection
     # A lock has no packages or kernel files for a card that it does not name.
     if selection.cards or not own or context.request.lock:
         return selection
-    targets = tuple({card.target.name: card.target for card in own}.values()) + selection.targets
+    targets = targets_of(own) + selection.targets
     route = best_route(selection.targets, context)
     if (
         route is None

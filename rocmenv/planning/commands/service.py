@@ -1,6 +1,5 @@
 """Plans `rocmenv service add` and `rocmenv service remove`."""
 
-import hashlib
 import shlex
 
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from rocmenv.formats.record import Environment, Scope
 from rocmenv.formats.unit import NAME, Unit, unit_text
 from rocmenv.machine.model import Account, Machine
 from rocmenv.machine.systemd import Systemd, UnitState
+from rocmenv.planning.apt.ownership import is_foreign_text
 from rocmenv.planning.commands.damaged_store import require_journals
 from rocmenv.planning.commands.preflight import assemble
 from rocmenv.planning.commands.service_effects import removal
@@ -118,12 +118,7 @@ def require_systemd(systemd: Systemd, machine: Machine) -> None:
 
 
 def is_edited(service: Service, found: UnitState, machine: Machine) -> bool:
-    digests = (machine.journals[service.scope].digests or {}).get(service.path)
-    return (
-        digests is not None
-        and found.text is not None
-        and hashlib.sha256(found.text.encode()).hexdigest() not in digests
-    )
+    return is_foreign_text(found.text, service.path, machine.journals[service.scope])
 
 
 def _require_text(unit: Unit) -> None:

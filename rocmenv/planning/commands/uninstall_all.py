@@ -9,6 +9,7 @@ from rocmenv.formats.journal import PackageChange, Run
 from rocmenv.formats.record import Scope
 from rocmenv.machine.model import Machine
 from rocmenv.planning.apt.ownership import (
+    added_only_for,
     disown_step,
     holds_anything,
     leave_groups,
@@ -148,10 +149,8 @@ def _boot(context: Context) -> tuple[Contribution, bool]:
     for owner in (DRIVER_OWNER, *(each for each in BOOT_OWNERS if each != DRIVER_OWNER)):
         own = {name: change for name, change in changes.items() if change.owner == owner and change.after}
         reversal = boot_rollback.reverse_changes(own, owner, machine)
-        held = machine_journal(machine).packages
-        alone = [name for name, package in held.items() if package.added and package.owners == (owner,)]
         # These came for another owner first.
-        shared = (name for name in alone if name not in own and name not in reversal.staying)
+        shared = (name for name in added_only_for(owner, machine) if name not in own and name not in reversal.staying)
         reversal = msgspec.structs.replace(reversal, remove=tuple({*reversal.remove, *shared}))
         if replaced:
             why = f"the card has run on it since {replaced[0]} was removed, and that is not brought back"

@@ -7,8 +7,8 @@ from rocmenv.planning.apt.ownership import write_step
 from rocmenv.planning.host.engines import acl_rule
 from rocmenv.planning.plan import Contribution, Note
 from rocmenv.planning.request import Context
-from rocmenv.planning.rules.cards import Card
-from rocmenv.planning.rules.restrictions import why_read_only
+from rocmenv.planning.rules.cards import Card, device_nodes
+from rocmenv.planning.rules.restrictions import derivative_of, why_read_only
 from rocmenv.planning.rules.titles import ACCESS_OWNER
 from rocmenv.planning.steps import ConfigFiles, DeviceAcl, DeviceGroups, InstallPackages, PackageSet
 
@@ -105,13 +105,12 @@ def plan_access_group(group: str | None, people: People, context: Context) -> Co
 
 def guest_notes(cards: tuple[Card, ...], context: Context) -> tuple[Note, ...]:
     """A note on how to give the GPU to an LXC guest, for `--host-only` on a system such as Proxmox."""
-    derivative = context.catalog.derivatives.get(context.machine.system.derivative or "")
+    derivative = derivative_of(context)
     if context.request.environments or not (derivative and derivative.hosts_lxc_guests):
         return ()
     minors = [minor for card in cards if card.gpu for minor in card.gpu.render_minors] or [FIRST_RENDER_MINOR]
-    devices = ["/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in minors)]
     gid = context.machine.groups.get(GROUPS[0], "GID")
-    lines = "".join(f"\n  dev{index}: {device},gid={gid}" for index, device in enumerate(devices))
+    lines = "".join(f"\n  dev{index}: {device},gid={gid}" for index, device in enumerate(device_nodes(minors)))
     message = (
         "to give an LXC guest the GPU, add these lines to /etc/pve/lxc/ID.conf, "
         f"with the gid that `getent group {GROUPS[0]}` prints in the guest:{lines}"

@@ -1,17 +1,16 @@
 """Plans going back from AMD's driver to the kernel's own."""
 
-from fnmatch import fnmatch
-
 import msgspec
 
 from rocmenv.catalog.releases import Driver
 from rocmenv.errors import RefusedError
 from rocmenv.machine.model import FirmwareFile
-from rocmenv.planning.apt.ownership import list_packages, machine_journal
+from rocmenv.planning.apt.ownership import added_only_for, list_packages
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
 from rocmenv.planning.rules.coexistence import first_installed
 from rocmenv.planning.rules.restrictions import why_hands_off
+from rocmenv.planning.rules.suitability import OfferedFirmware
 from rocmenv.planning.steps import RemoveDriver
 
 OWNER = "host:driver"
@@ -28,9 +27,7 @@ def plan_removal(driver: Driver, context: Context) -> Contribution:
     if reason := why_hands_off(context):
         raise RefusedError("dkms-kept", f"{driver.package} cannot be removed: {reason}", "leave out --driver in-tree")
     own = tuple(name for name in (driver.package, *driver.companions) if first_installed([name], context))
-    held = machine_journal(context.machine).packages
-    brought = sorted(name for name, package in held.items() if package.added and package.owners == (OWNER,))
-    remove = tuple(dict.fromkeys((*own, *brought)))
+    remove = tuple(dict.fromkeys((*own, *sorted(added_only_for(OWNER, context.machine)))))
     step = RemoveDriver(
         summary=f"Remove AMD's driver ({list_packages(remove)})",
         reason="you gave --driver in-tree",
@@ -57,7 +54,7 @@ def without_driver(context: Context) -> Context:
     firmware = {
         name: FirmwareFile(path=file.path) if file.overriding else file
         for name, file in machine.firmware.items()
-        if not file.overriding or any(not any(fnmatch(name, each) for each in offer.lacks) for offer in offers)
+        if not file.overriding or any(OfferedFirmware(offer).holds(name) for offer in offers)
     }
     apt = msgspec.structs.replace(machine.apt, unfinished=machine.apt.unfinished and not driver_blocks_dpkg(context))
     return context.with_machine(firmware=firmware, apt=apt)

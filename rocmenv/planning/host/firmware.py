@@ -10,6 +10,7 @@ from rocmenv.planning.request import Context
 from rocmenv.planning.rules.cards import Card
 from rocmenv.planning.rules.restrictions import derivative_of, why_hands_off, why_no_offers
 from rocmenv.planning.rules.suitability import (
+    FIRMWARE_MISSING,
     FirmwareSet,
     OfferedFirmware,
     atomics_notes,
@@ -44,7 +45,7 @@ def plan_firmware(cards: tuple[Card, ...], context: Context) -> Contribution:
             return _install(offer, why, cards, context) + Contribution(notes=_judge(cards, OfferedFirmware(offer)))
     if not rejects(notes):
         return Contribution(notes=notes)
-    if suiting and all(note.id == "firmware-missing" for note in notes if note.severity == "error"):
+    if suiting and all(note.id == FIRMWARE_MISSING for note in notes if note.severity == "error"):
         message = f"{suiting[0].package} should hold it: sudo apt-get install --reinstall {suiting[0].package}"
         return Contribution(notes=(*notes, Note("firmware-kept", "warning", message)))
     message = f"{why}. No firmware on offer for {machine.system.name} is better"
@@ -56,7 +57,7 @@ def _judge(cards: tuple[Card, ...], firmware: FirmwareSet) -> tuple[Note, ...]:
 
 
 def _falls_short(notes: tuple[Note, ...]) -> bool:
-    return rejects(notes) or any(note.id == "firmware-missing" for note in notes)
+    return rejects(notes) or any(note.id == FIRMWARE_MISSING for note in notes)
 
 
 def _is_newer(offer: FirmwareOffer, context: Context) -> bool:

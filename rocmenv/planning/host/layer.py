@@ -14,7 +14,7 @@ from rocmenv.planning.host.kernel import KernelChoice
 from rocmenv.planning.host.module_options import plan_module_options
 from rocmenv.planning.plan import Contribution, DriverInUse
 from rocmenv.planning.request import Context
-from rocmenv.planning.rules.cards import Card
+from rocmenv.planning.rules.cards import Card, targets_of
 from rocmenv.planning.rules.restrictions import why_hands_off
 from rocmenv.planning.rules.suitability import standing_notes
 from rocmenv.planning.rules.updates import automatic_reboot_notes
@@ -28,7 +28,7 @@ def plan_host(
 ) -> tuple[DriverInUse, Contribution]:
     if not cards:
         return "none", Contribution()
-    targets = tuple({card.target.name: card.target for card in cards}.values())
+    targets = targets_of(cards)
     kernels = tuple(dict.fromkeys((*context.machine.boot.installed, *filter(None, [kernel.next]))))
     driver, driver_parts = plan_driver(context, targets, releases, kernels)
     in_tree = cards_on_own_driver(cards, context)

@@ -5,8 +5,9 @@ from rocmenv.planning.apt.ownership import write_step
 from rocmenv.planning.apt.packages import HEADER
 from rocmenv.planning.plan import Contribution, DriverInUse, Note
 from rocmenv.planning.request import Context
-from rocmenv.planning.rules.cards import Card
+from rocmenv.planning.rules.cards import Card, targets_of
 from rocmenv.planning.rules.restrictions import why_hands_off
+from rocmenv.planning.rules.suitability import is_standing
 
 OWNER = "host:module-options"
 PAGES_PER_GIB = 262144
@@ -16,7 +17,7 @@ RESERVED_MB = 2048
 
 def plan_module_options(cards: tuple[Card, ...], driver: DriverInUse, context: Context) -> Contribution:
     parts = _apu_memory(cards, driver, context)
-    for target in {card.target.name: card.target for card in cards}.values():
+    for target in targets_of(cards):
         if target.module_options:
             parts += _set(target.name, target.module_options.options, target.module_options.reason, context)
         for fault in target.faults:
@@ -24,7 +25,7 @@ def plan_module_options(cards: tuple[Card, ...], driver: DriverInUse, context: C
                 continue
             if context.request.workarounds:
                 parts += _set(fault.id, fault.workaround, fault.text, context)
-            elif not (fault.kernel or fault.rocm or fault.firmware_dates or fault.mes_versions):
+            elif is_standing(fault):
                 message = (
                     f"{target.name}: add --workarounds to set {' '.join(fault.workaround)}, if you meet that fault"
                 )

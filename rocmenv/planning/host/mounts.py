@@ -3,7 +3,7 @@
 from rocmenv.environments.container.site_mounts import DIRECTORY, parse_mount
 from rocmenv.errors import InputError
 from rocmenv.machine.model import Machine
-from rocmenv.planning.apt.ownership import write_step
+from rocmenv.planning.apt.ownership import machine_journal, write_step
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.steps import ConfigFiles
 
@@ -23,8 +23,7 @@ def plan_mounts(mounts: tuple[str, ...], machine: Machine) -> Contribution:
         owner=OWNER,
         files={MOUNTS_FILE: None},
     )
-    is_ours = "machine" in machine.journals and MOUNTS_FILE in machine.journals["machine"].files
-    return Contribution(steps=(withdraw,) if is_ours else ())
+    return Contribution(steps=(withdraw,) if MOUNTS_FILE in machine_journal(machine).files else ())
 
 
 def check_mounts(mounts: tuple[str, ...]) -> None:

@@ -7,7 +7,13 @@ import re
 
 from rocmenv.errors import InputError
 from rocmenv.formats.record import Environment
-from rocmenv.planning.apt.ownership import Reversal, disown_step, holds_anything, machine_journal, removal_step
+from rocmenv.planning.apt.ownership import (
+    Reversal,
+    added_only_for,
+    disown_step,
+    holds_anything,
+    removal_step,
+)
 from rocmenv.planning.plan import Contribution
 from rocmenv.planning.request import Context
 from rocmenv.planning.steps import InstallPackages, PackageSet, owner_of
@@ -45,10 +51,9 @@ def remove_extras(environment: Environment, successor: Environment | None, conte
     for name in environment.extra_packages:
         if successor and name in successor.extra_packages + successor.packages:
             continue
-        held = machine_journal(machine).packages.get(name)
         if holds_anything(_owner(name, environment), machine):
             parts += disown_step(_owner(name, environment), reason, machine)
-        elif successor and held and held.added and held.owners == (owner_of(environment),):
+        elif successor and name in added_only_for(owner_of(environment), machine):
             # An earlier rocmenv filed it under the environment, so its dependencies go only with that.
             parts += removal_step(owner_of(environment), Reversal(remove=(name,)), reason, machine, release=False)
     return parts

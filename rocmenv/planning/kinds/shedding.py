@@ -2,7 +2,7 @@
 
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Machine
-from rocmenv.planning.apt.ownership import list_packages, machine_journal
+from rocmenv.planning.apt.ownership import added_only_for, list_packages, machine_journal
 from rocmenv.planning.kinds.base import HostKind
 from rocmenv.planning.kinds.registry import kind_of
 from rocmenv.planning.kinds.venv import HOST_OWNER
@@ -38,7 +38,7 @@ def shed_packages(earlier: Environment, successor: Environment, machine: Machine
     dropped = tuple(name for name in earlier.packages if name in held and name not in retained)
     if not dropped:
         return Contribution()
-    own = [name for name, package in held.items() if package.added and package.owners == (owner,)]
+    own = added_only_for(owner, machine)
     names = tuple(sorted(name for name in own if name not in retained and (name in dropped or held[name].automatic)))
     step = RemovePackages(
         summary=f"Remove those that nothing needs any more of {list_packages(names)}"

@@ -1,5 +1,6 @@
 """Which cards a request is about."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -70,6 +71,16 @@ def present_cards(machine: Machine, catalog: Catalog) -> tuple[Card, ...]:
     )
 
 
+def targets_of(cards: Iterable[Card]) -> tuple[Target, ...]:
+    """The cards' targets, each once."""
+    return tuple({card.target.name: card.target for card in cards}.values())
+
+
+def device_nodes(render_minors: Iterable[int]) -> tuple[str, ...]:
+    """The devices that computing takes on the cards with these render nodes."""
+    return ("/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in render_minors))
+
+
 def is_withheld(gpu: Gpu, machine: Machine) -> bool:
     """Whether a container was given other cards and not this one. One that was given none may be meant for any."""
     return _lacks_render_node(gpu) and any(each.render_minors and not _lacks_render_node(each) for each in machine.gpus)
@@ -121,7 +132,7 @@ def _select_present(present: tuple[Card, ...], context: "Context") -> CardSelect
         _left_out(gpu, present, context) for gpu in context.machine.gpus if all(card.gpu != gpu for card in cards)
     )
     if cards:
-        return CardSelection(tuple({card.target.name: card.target for card in cards}.values()), cards, notes)
+        return CardSelection(targets_of(cards), cards, notes)
     hint = next((card.target.advice for card in present if card.target.advice), "")
     reasons = "; ".join(note.message for note in notes) or "no AMD GPU was found in this machine"
     raise RefusedError(

@@ -12,16 +12,21 @@ from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Gpu, Kernel, Machine, MissingLibraries
 from rocmenv.machine.modules import DRIVER_MODULE
 from rocmenv.planning.request import Context, Request
-from rocmenv.planning.rules.cards import Card, working_cards
+from rocmenv.planning.rules.cards import Card, device_nodes, working_cards
 from rocmenv.planning.rules.known_cards import firmware_once_there, lost_cards, may_have_lost_cards, owns_its_cards
-from rocmenv.planning.rules.suitability import firmware_files, firmware_notes, installed_firmware, kernel_notes
+from rocmenv.planning.rules.suitability import (
+    FIRMWARE_MISSING,
+    firmware_files,
+    firmware_notes,
+    installed_firmware,
+    kernel_notes,
+)
 
 Check = Literal["cards", "driver", "firmware", "kernel", "next_kernel", "libraries"]
 
 ACCEPT = "rocmenv health --accept"
 DOCTOR = "rocmenv doctor"
 CARD_LOST, CARDS_UNKNOWN, LIBRARY_MISSING = "card-lost", "cards-unknown", "library-missing"
-FIRMWARE_MISSING = "firmware-missing"
 # What a reboot that is due may yet cure.
 UNTIL_REBOOT: tuple[Check, ...] = ("driver", "kernel")
 
@@ -130,6 +135,6 @@ def _driver_problems(gpu: Gpu, machine: Machine) -> Iterator[Problem]:
     if not gpu.kfd_nodes and not (probed.hidden_nodes and gpu.driver == DRIVER_MODULE):
         yield Problem("driver", "driver-not-ready", f"{place}: the kernel's compute driver has not taken this card")
     elif gpu.missing_devices or (gpu.kfd_nodes and probed.devices and owns_its_cards(machine)):
-        nodes = ("/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in gpu.render_minors))
+        nodes = device_nodes(gpu.render_minors)
         if missing := gpu.missing_devices or [path for path in nodes if path not in probed.devices]:
             yield Problem("driver", "device-missing", f"{place} lacks {' and '.join(missing)}")

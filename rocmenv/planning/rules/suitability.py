@@ -16,13 +16,14 @@ from rocmenv.catalog.systems import FirmwareOffer
 from rocmenv.formats.record import Environment
 from rocmenv.machine.model import Gpu, Kernel, Machine
 from rocmenv.planning.plan import Note, Severity
-from rocmenv.planning.rules.cards import PASSTHROUGH_DRIVER, Card, unknown_gpu_verdict, why_no_rocm
+from rocmenv.planning.rules.cards import PASSTHROUGH_DRIVER, Card, device_nodes, unknown_gpu_verdict, why_no_rocm
 from rocmenv.versions import Version, format_version, parse_version
 
 SEVERITIES: dict[str, Severity] = {"reject": "error", "warn": "warning", "note": "info"}
 # Said of a kernel that works, where a newer one would work better.
 KERNEL_OLD = "kernel-old"
 NO_DRIVER = "kernel-lacks-driver"
+FIRMWARE_MISSING = "firmware-missing"
 
 
 class FirmwareSet(Protocol):
@@ -82,7 +83,7 @@ def readiness(gpu: Gpu, machine: Machine, catalog: Catalog) -> tuple[Note, ...]:
         notes += (Note("container-device-access", "error", message),)
     if not gpu.kfd_nodes and not rejects(notes):
         notes += (Note("driver-not-ready", "error", "the kernel's compute driver has not taken this card"),)
-    for path in ("/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in gpu.render_minors)):
+    for path in device_nodes(gpu.render_minors):
         device = machine.probed.devices.get(path)
         if device and not device.accessible:
             notes += (Note("device-permissions", "error", f"you may not open {path}, of group {device.group}"),)
@@ -149,11 +150,11 @@ def release_notes(target: Target, rocm: str, kernel: Kernel | None, machine: Mac
 
 def standing_notes(target: Target) -> tuple[Note, ...]:
     """The faults that no kernel, firmware or release is known to cure."""
-    return tuple(
-        _fault_note(fault, target.name)
-        for fault in target.faults
-        if not (fault.kernel or fault.rocm or fault.firmware_dates or fault.mes_versions)
-    )
+    return tuple(_fault_note(fault, target.name) for fault in target.faults if is_standing(fault))
+
+
+def is_standing(fault: Fault) -> bool:
+    return not (fault.kernel or fault.rocm or fault.firmware_dates or fault.mes_versions)
 
 
 def has_math_libraries(environment: Environment) -> bool:
@@ -173,7 +174,7 @@ def firmware_notes(card: Card, firmware: FirmwareSet) -> tuple[Note, ...]:
         more = f" and {len(missing) - 1} more files" if len(missing) > 1 else ""
         # A card that the driver took has found a way without them, such as an older file's name.
         severity: Severity = "warning" if card.gpu and card.gpu.kfd_nodes else "error"
-        return (Note("firmware-missing", severity, f"{name} lacks the firmware {missing[0]}{more}"),)
+        return (Note(FIRMWARE_MISSING, severity, f"{name} lacks the firmware {missing[0]}{more}"),)
     faults = (fault for fault in card.target.faults if _has_fault(fault, card, firmware))
     return tuple(_fault_note(fault, f"{name} with this firmware") for fault in faults) + atomics_notes(card, firmware)
 
