@@ -17,7 +17,7 @@ import msgspec
 from rocmenv.catalog.base import AbsolutePath, Data, Name, PackageName, VariableName
 from rocmenv.catalog.recipes import Sha256
 from rocmenv.errors import InputError
-from rocmenv.formats.checksum import LARGEST_BYTES, seal, unseal
+from rocmenv.formats.checksum import LARGEST_BYTES, Sealed, seal, unseal
 from rocmenv.formats.lock import Lock, read_lock
 from rocmenv.formats.record import Environment
 
@@ -80,8 +80,13 @@ def add_member(bundle: zipfile.ZipFile, name: str, content: IO[bytes]) -> tuple[
 
 
 def read_manifest(path: str) -> Manifest:
-    with opened(path) as bundle, bundle.open(MANIFEST) as member:
-        return unseal(member.read(LARGEST_BYTES + 1), Manifest, path, code="bad-bundle", hint=HINT)
+    return read_sealed(path, MANIFEST, Manifest)
+
+
+def read_sealed(path: str, name: str, kind: type[Sealed]) -> Sealed:
+    """Reads a member that `seal` wrote."""
+    with opened(path) as bundle, bundle.open(name) as member:
+        return unseal(member.read(LARGEST_BYTES + 1), kind, path, code="bad-bundle", hint=HINT)
 
 
 def verify_bundle(path: str) -> Manifest:

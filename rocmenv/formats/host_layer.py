@@ -11,8 +11,16 @@ import msgspec
 
 from rocmenv.catalog.base import Data, Name, text_like
 from rocmenv.catalog.recipes import Sha256
-from rocmenv.formats.bundle import HINT, Manifest, add_member, opened, read_manifest, verify_bundle, verify_member
-from rocmenv.formats.checksum import LARGEST_BYTES, seal, unseal
+from rocmenv.formats.bundle import (
+    Manifest,
+    add_member,
+    opened,
+    read_manifest,
+    read_sealed,
+    verify_bundle,
+    verify_member,
+)
+from rocmenv.formats.checksum import seal
 
 ARCHIVE = "host.tar"
 DESCRIPTION = "host.json"
@@ -59,10 +67,8 @@ def add_host_layer(path: Path, selection: Selection, archive: IO[bytes]) -> None
 
 def read_bundle(path: str) -> Bundle:
     with opened(path) as bundle:
-        names, host = set(bundle.namelist()), None
-        if names & {ARCHIVE, DESCRIPTION}:
-            with bundle.open(DESCRIPTION) as member:
-                host = unseal(member.read(LARGEST_BYTES + 1), HostLayer, path, code="bad-bundle", hint=HINT)
+        names = set(bundle.namelist())
+    host = read_sealed(path, DESCRIPTION, HostLayer) if names & {ARCHIVE, DESCRIPTION} else None
     is_alone = names == {ARCHIVE, DESCRIPTION}
     return Bundle(None if is_alone else read_manifest(path), host)
 

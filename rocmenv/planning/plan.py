@@ -1,5 +1,6 @@
 """A plan: the steps that take a machine to what was asked, and what the user should know about them."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -84,3 +85,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     undoes: str | None = None
     # The cards that the machine is expected to have once this has run. None leaves that as it is.
     cards: KnownCards | None = None
+
+
+def first_few(names: Sequence[str], shown: int) -> str:
+    """Names the first few, and counts the rest."""
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown} more" if len(names) > shown else "")

@@ -7,7 +7,7 @@ from posixpath import basename
 import msgspec
 
 from rocmenv.machine.processes import Process
-from rocmenv.planning.plan import Note, Plan
+from rocmenv.planning.plan import Note, Plan, first_few
 from rocmenv.planning.steps import EnvironmentRecord, RemoveImages, RemovePackages
 from rocmenv.textfile import printable
 
@@ -79,12 +79,7 @@ def describe_users(processes: Iterable[Process]) -> str:
     for process in sorted(processes, key=lambda each: (each.user, each.pid)):
         name = printable(process.name)
         by_user.setdefault(process.user, []).append(f"{name} (pid {process.pid})")
-    return "; ".join(f"{user}'s {_first_few(names)}" for user, names in by_user.items())
-
-
-def _first_few(names: list[str]) -> str:
-    shown, rest = ", ".join(names[:SHOWN_PROCESSES]), len(names) - SHOWN_PROCESSES
-    return f"{shown} and {rest} more" if rest > 0 else shown
+    return "; ".join(f"{user}'s {first_few(names, SHOWN_PROCESSES)}" for user, names in by_user.items())
 
 
 def _is_within(path: str, directories: Collection[str]) -> bool:

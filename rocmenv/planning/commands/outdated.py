@@ -16,7 +16,7 @@ from rocmenv.planning.commands.uninstall import require_ours
 from rocmenv.planning.commands.upgrade import plan_refresh, plan_upgrade
 from rocmenv.planning.kinds.base import unknown_release
 from rocmenv.planning.kinds.registry import kind_of
-from rocmenv.planning.plan import Note
+from rocmenv.planning.plan import Note, first_few
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import DEFAULT_USECASE, describe
 from rocmenv.planning.routes.fallbacks import contents_label, install_command
@@ -257,8 +257,7 @@ def _security(environment: Environment, pending: SecurityUpdates, context: Conte
             why = "its image could not be read, or the host's apt has no security list for the image's system"
         yield Note("security-not-looked-at", "warning", f"security updates were not looked at: {why}")
     elif names := pending.packages:
-        more = f" and {len(names) - PACKAGES_SHOWN} more" if len(names) > PACKAGES_SHOWN else ""
-        summary = f"in {'its image' if in_image else 'the host'}: {', '.join(names[:PACKAGES_SHOWN])}{more}"
+        summary = f"in {'its image' if in_image else 'the host'}: {first_few(names, PACKAGES_SHOWN)}"
         update = Update(topic="security", summary=summary, command=HOST_UPGRADE, packages=names)
         yield _refresh(environment, update, context) if in_image else update
 

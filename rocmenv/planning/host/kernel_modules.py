@@ -7,6 +7,7 @@ from posixpath import basename, dirname
 from rocmenv.catalog.systems import KernelOffer
 from rocmenv.machine.model import DkmsModule, Kernel
 from rocmenv.machine.modules import DRIVER_MODULE, module_name
+from rocmenv.planning.plan import first_few
 from rocmenv.planning.request import Context
 from rocmenv.versions import parse_version
 
@@ -62,7 +63,7 @@ def lost_by_offer(offer: KernelOffer, context: Context) -> str | None:
             return f"the DKMS module {module.name} {module.version} builds only up to kernel {limit.newest_kernel}"
     for kernel in _in_use(context):
         if stranded := _foreign(kernel, context) | (set() if offer.line else _families(kernel, context)):
-            names = _first_few(stranded)
+            names = first_few(sorted(stranded), NAMED_MODULES)
             return f"it would lack {names}, which {kernel.release} has and neither apt nor DKMS would bring"
     return None
 
@@ -78,7 +79,7 @@ def lost_by_switch(other: Kernel, context: Context) -> str | None:
             for module in dkms_modules(context)
             if kernel.release in module.built_for and other.release not in module.built_for
         }
-    return f"it lacks {_first_few(lost)}, which the present kernel has" if lost else None
+    return f"it lacks {first_few(sorted(lost), NAMED_MODULES)}, which the present kernel has" if lost else None
 
 
 def _in_use(context: Context) -> tuple[Kernel, ...]:
@@ -112,8 +113,3 @@ def _foreign(kernel: Kernel, context: Context) -> set[str]:
 
 def _builds_itself(name: str, context: Context) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in context.system.self_building_modules)
-
-
-def _first_few(names: set[str]) -> str:
-    first, more = sorted(names)[:NAMED_MODULES], len(names) - NAMED_MODULES
-    return ", ".join(first) + (f" and {more} more" if more > 0 else "")

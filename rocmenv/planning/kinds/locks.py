@@ -83,10 +83,7 @@ def with_wheels_brought_to_lock(
         parts = Contribution(steps=(step,)) + parts
     if has_wheels(environment) and SetWorkloads not in planned:
         summary = f"Bring the Python packages of {', '.join(environment.workloads)} to the locked versions"
-        restoring = restore_workloads(environment, context).steps
-        parts += Contribution(
-            steps=tuple(msgspec.structs.replace(each, summary=summary, reason=reason) for each in restoring)
-        )
+        parts += restore_workloads(environment, context, summary=summary, reason=reason)
     return parts
 
 

@@ -22,7 +22,9 @@ def with_updates(
         return parts
     if has_wheels(environment):
         if not any(isinstance(step, SetWorkloads) for step in parts.steps):
-            parts += _wheels_step(environment, context)
+            summary = f"Update the Python packages that {', '.join(environment.workloads)} brought"
+            reason = "the ROCm builds, and what you added, stay as they are"
+            parts += restore_workloads(environment, context, summary=summary, reason=reason)
         steps = (_upgrading(step) if isinstance(step, SetWorkloads) else step for step in parts.steps)
         parts = msgspec.structs.replace(parts, steps=tuple(steps))
     # What a user's own environment takes from apt is the machine's, and comes with its updates.
@@ -40,13 +42,6 @@ def with_updates(
         same_series=bool(release and release.standing == "moving"),
     )
     return parts + Contribution(steps=(step,))
-
-
-def _wheels_step(environment: Environment, context: Context) -> Contribution:
-    summary = f"Update the Python packages that {', '.join(environment.workloads)} brought"
-    steps = restore_workloads(environment, context).steps
-    reason = "the ROCm builds, and what you added, stay as they are"
-    return Contribution(steps=tuple(msgspec.structs.replace(step, summary=summary, reason=reason) for step in steps))
 
 
 def _upgrading(step: SetWorkloads) -> SetWorkloads:

@@ -78,12 +78,15 @@ def drop_workloads(earlier: Environment, successor: Environment | None, context:
     return parts
 
 
-def restore_workloads(environment: Environment, context: Context) -> Contribution:
+def restore_workloads(
+    environment: Environment, context: Context, *, summary: str = "", reason: str = ""
+) -> Contribution:
     """Puts back guarded wheels that something has replaced, and any workload whose files are gone."""
     if not kind_of(environment).workloads_on_host or not has_recipes(environment):
         return Contribution()
-    summary = f"Restore the ROCm builds of {', '.join(environment.workloads)}"
-    return Contribution(steps=(_set_step(environment, summary, f"as {environment.name} was installed", context),))
+    summary = summary or f"Restore the ROCm builds of {', '.join(environment.workloads)}"
+    reason = reason or f"as {environment.name} was installed"
+    return Contribution(steps=(_set_step(environment, summary, reason, context),))
 
 
 def _set_step(environment: Environment, summary: str, reason: str, context: Context) -> SetWorkloads:
