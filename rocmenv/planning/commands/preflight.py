@@ -1,6 +1,9 @@
 """The refusals that come before any change, and the assembling of a plan that has passed them."""
 
 from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
 
 from rocmenv.errors import RefusedError
 from rocmenv.formats.record import Environment
@@ -53,7 +56,7 @@ def assemble(
     """Makes a plan of `parts`, after checking the stores, dpkg, apt, privileges and disk space."""
     parts = with_services(action, parts, environments, machine)
     parts = with_store_repairs(action, with_shared_packages(parts, machine), environments, machine)
-    steps = _with_recovery(parts.steps, machine)
+    steps = _with_recovery(tuple(_announced_once(parts.steps)), machine)
     _require_apt(steps, machine)
     _require_privilege(steps, machine)
     _require_space(steps, machine)
@@ -76,6 +79,20 @@ def assemble(
         alternatives=alternatives,
         undoes=undoes,
     )
+
+
+def _announced_once(steps: tuple[Step, ...]) -> Iterator[Step]:
+    """The steps, with no summary that offers to install what an earlier step brings. Each owner still claims it."""
+    brought: set[str] = set()
+    for step in steps:
+        if isinstance(step, RemovePackages):
+            brought.difference_update(step.remove)
+        elif isinstance(step, InstallPackages) and (names := step.package_set.names):
+            new = [name for name in names if name not in brought or name in step.package_set.upgrade]
+            words = f"Install {', '.join(new)}" if new else f"Keep {', '.join(names)}"
+            step = msgspec.structs.replace(step, summary=step.summary.replace(f"Install {', '.join(names)}", words, 1))
+            brought.update(names)
+        yield step
 
 
 def _with_recovery(steps: tuple[Step, ...], machine: Machine) -> tuple[Step, ...]:

@@ -2,7 +2,7 @@ import pytest
 
 from rocmenv.formats.journal import Journal
 from rocmenv.planning.kinds.lifecycle import drop_environment
-from rocmenv.planning.steps import InstallWheels, RemoveWheels
+from rocmenv.planning.steps import InstallPackages, InstallWheels, RemoveWheels
 from tests.machines import MachineFiles
 from tests.planning.plans import context, install, notes, packages, refusal, routes, steps_of, written
 
@@ -54,3 +54,18 @@ def test_installing_again_in_a_store_that_has_moved_deletes_nothing(tmp_path):
     [environment] = install(files, "gfx1030", kind="venv", host=False).environments
     plan = install(files.record(environment), "gfx1030", host=False)
     assert (len(steps_of(plan, InstallWheels)), steps_of(plan, RemoveWheels)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("asked", "summary"),
+    [
+        ({"workloads": ("pytorch",)}, "Install python3-dev"),
+        ({"kind": "system", "extra_packages": ("g++",)}, "Keep g++"),
+    ],
+)
+def test_a_package_that_two_owners_need_is_claimed_by_both_and_announced_once(tmp_path, asked, summary):
+    plan = install(MachineFiles(tmp_path), "gfx1100", **asked)
+    first, second = (step for step in steps_of(plan, InstallPackages) if "g++" in step.package_set.names)
+    assert first.owner != second.owner
+    assert "g++" in first.summary
+    assert second.summary == summary
