@@ -26,7 +26,7 @@ from rocmenv.planning.plan import Contribution, DriverInUse, Plan
 from rocmenv.planning.request import Context
 from rocmenv.planning.routes.choice import Choice, choose_environments
 from rocmenv.planning.routes.ranking import best_route
-from rocmenv.planning.rules.cards import CardSelection, present_cards, select_cards, working_cards
+from rocmenv.planning.rules.cards import CardSelection, present_cards, select_cards, targets_of, working_cards
 from rocmenv.planning.rules.suitability import has_math_libraries, library_faults
 from rocmenv.planning.rules.support import joint_support
 from rocmenv.planning.workloads.specs import read_specs
@@ -111,8 +111,7 @@ def on_planned_kernel(target: Target, context: Context) -> Context:
 
 def with_next_kernel(kernel: Kernel | None, context: Context) -> Context:
     """The context with this kernel as the next to boot, since some releases suit only some kernels."""
-    boot = msgspec.structs.replace(context.machine.boot, next=kernel)
-    return msgspec.structs.replace(context, machine=msgspec.structs.replace(context.machine, boot=boot))
+    return context.with_machine(boot=msgspec.structs.replace(context.machine.boot, next=kernel))
 
 
 def _with_recorded_targets(context: Context) -> Context:
@@ -152,7 +151,7 @@ def _with_own_cards(selection: CardSelection, context: Context) -> CardSelection
     # A lock has no packages or kernel files for a card that it does not name.
     if selection.cards or not own or context.request.lock:
         return selection
-    targets = tuple({card.target.name: card.target for card in own}.values()) + selection.targets
+    targets = targets_of(own) + selection.targets
     route = best_route(selection.targets, context)
     if (
         route is None

@@ -9,6 +9,7 @@ from rocmenv.formats.journal import PackageChange, Run
 from rocmenv.formats.record import Scope
 from rocmenv.machine.model import Machine
 from rocmenv.planning.apt.ownership import (
+    added_only_for,
     disown_step,
     holds_anything,
     leave_groups,
@@ -26,7 +27,7 @@ from rocmenv.planning.host.driver_removal import OWNER as DRIVER_OWNER
 from rocmenv.planning.host.engines import remove_setting
 from rocmenv.planning.host.layer import BOOT_OWNERS
 from rocmenv.planning.host.lingering import give_back_lingering
-from rocmenv.planning.kinds.lifecycle import drop_environment
+from rocmenv.planning.kinds.lifecycle import after_replacing, drop_environment
 from rocmenv.planning.kinds.workload_steps import USERS_WORKLOAD
 from rocmenv.planning.plan import Contribution, Note, Plan, Step
 from rocmenv.planning.request import Context
@@ -58,8 +59,7 @@ def plan_uninstall_all(
         parts += Contribution(
             steps=steps, notes=tuple(note for note in dropped.notes if not note.id.endswith("-stays"))
         )
-        others = tuple(each for each in context.machine.environments if each != environment)
-        context = msgspec.structs.replace(context, machine=msgspec.structs.replace(machine, environments=others))
+        context = after_replacing(environment, (), context)
     if "user" in scopes:
         parts += remove_setting(context)
         parts += _clear_store("user", parts, machine, user_cache, tuned=tuned)
@@ -149,10 +149,8 @@ def _boot(context: Context) -> tuple[Contribution, bool]:
     for owner in (DRIVER_OWNER, *(each for each in BOOT_OWNERS if each != DRIVER_OWNER)):
         own = {name: change for name, change in changes.items() if change.owner == owner and change.after}
         reversal = boot_rollback.reverse_changes(own, owner, machine)
-        held = machine_journal(machine).packages
-        alone = [name for name, package in held.items() if package.added and package.owners == (owner,)]
         # These came for another owner first.
-        shared = (name for name in alone if name not in own and name not in reversal.staying)
+        shared = (name for name in added_only_for(owner, machine) if name not in own and name not in reversal.staying)
         reversal = msgspec.structs.replace(reversal, remove=tuple({*reversal.remove, *shared}))
         if replaced:
             why = f"the card has run on it since {replaced[0]} was removed, and that is not brought back"
