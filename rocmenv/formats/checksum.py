@@ -9,6 +9,7 @@ from rocmenv.errors import InputError
 from rocmenv.textfile import decode
 
 FORMAT = 1
+UPDATE_HINT = "update rocmenv"
 LARGEST_BYTES = 4_000_000
 
 Sealed = TypeVar("Sealed", bound=msgspec.Struct)
@@ -43,7 +44,7 @@ def unseal(data: bytes, kind: type[Sealed], origin: str, *, code: str, hint: str
     if not isinstance(fields, dict) or not isinstance(fields.get("format"), int) or checksum is None:
         raise refusal("has no format version or no checksum, so it is not as rocmenv wrote it")
     if fields["format"] > _format_of(kind):
-        raise InputError(code, f"{origin} was written by a newer rocmenv (format {fields['format']})", "update rocmenv")
+        raise InputError(code, f"{origin} was written by a newer rocmenv (format {fields['format']})", UPDATE_HINT)
     if not intact:
         raise refusal("was edited or damaged after rocmenv wrote it: its checksum does not match")
     del fields["format"]

@@ -7,6 +7,7 @@ from rocmenv.environments.project import Project, project_around
 from rocmenv.environments.select import VARIABLE, named, working_directory
 from rocmenv.environments.selection_file import PROJECT_FILE, nearest_file
 from rocmenv.errors import InputError, RocmenvError
+from rocmenv.formats.checksum import UPDATE_HINT
 from rocmenv.formats.lock import Lock, read_lock
 from rocmenv.planning.commands.sync import Sync
 from rocmenv.planning.request import Context
@@ -65,7 +66,7 @@ def _read_lock(project: Project) -> Lock | None:
     try:
         return read_lock(path)
     except InputError as error:
-        raise InputError(error.code, error.message, error.hint if error.hint == "update rocmenv" else hint) from None
+        raise InputError(error.code, error.message, error.hint if error.hint == UPDATE_HINT else hint) from None
 
 
 def _has_vanished(directory: str) -> bool:

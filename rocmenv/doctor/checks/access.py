@@ -10,6 +10,7 @@ from rocmenv.machine.inspection.model import Service
 from rocmenv.machine.model import Device
 from rocmenv.planning.host.access import GROUPS
 from rocmenv.planning.host.driver_removal import installed_driver
+from rocmenv.planning.rules.cards import device_nodes
 from rocmenv.planning.rules.coexistence import wsl_notes
 
 
@@ -53,7 +54,7 @@ def shut_out_services(diagnosis: Diagnosis) -> list[tuple[Service, tuple[str, ..
 
 def _devices(diagnosis: Diagnosis) -> dict[str, Device]:
     minors = [minor for card in diagnosis.cards if card.gpu for minor in card.gpu.render_minors]
-    paths = ("/dev/kfd", *(f"/dev/dri/renderD{minor}" for minor in minors)) if diagnosis.cards else ()
+    paths = device_nodes(minors) if diagnosis.cards else ()
     return {path: device for path, device in diagnosis.machine.probed.devices.items() if path in paths}
 
 

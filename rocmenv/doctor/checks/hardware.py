@@ -19,6 +19,7 @@ from rocmenv.planning.plan import Note, Severity
 from rocmenv.planning.rules.cards import PASSTHROUGH_DRIVER, Card, is_withheld, present_cards, why_no_rocm
 from rocmenv.planning.rules.health import lost_firmware
 from rocmenv.planning.rules.suitability import (
+    FIRMWARE_MISSING,
     KERNEL_OLD,
     NO_DRIVER,
     FirmwareSet,
@@ -162,7 +163,7 @@ def _firmware(card: Card, gpu: Gpu, diagnosis: Diagnosis) -> Iterator[Observatio
     files = [machine.firmware[name] for chip in card.chips if (name := chip.firmware.mes_file) in machine.firmware]
     on_disk = firmware_notes(card, installed_firmware(machine, diagnosis.catalog))
     for note in on_disk:
-        if note.id == "firmware-missing":
+        if note.id == FIRMWARE_MISSING:
             severity = "error" if lost_firmware(card, machine) else note.severity
             yield _missing_firmware(msgspec.structs.replace(note, severity=severity), diagnosis)
         elif note.id == "pcie-atomics":

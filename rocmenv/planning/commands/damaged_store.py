@@ -92,7 +92,7 @@ def mending_step(damage: Damage, machine: Machine) -> MendStore:
 
 def _needs(context: Context) -> dict[str, list[str]]:
     """Each owner's packages and files: what installing every recorded environment afresh would claim."""
-    recorded = [each for each in context.machine.environments if not each.external]
+    recorded = context.machine.own_environments
     needs = {owner_of(each): list(each.packages) for each in recorded if kind_of(each).uses_host_apt}
     apt = replace(context.machine.apt, packages={})
     empty = context.with_machine(environments=(), apt=apt).with_request(host=True)

@@ -26,7 +26,7 @@ OWNER = "host:firmware"
 def plan_firmware(cards: tuple[Card, ...], context: Context) -> Contribution:
     machine = context.machine
     # The host loads the firmware, and its files cannot be seen from here.
-    if machine.system.wsl or machine.system.in_container:
+    if machine.system.is_guest:
         return Contribution()
     _require_atomics(cards, context)
     installed = installed_firmware(machine, context.catalog)

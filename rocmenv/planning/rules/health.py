@@ -97,7 +97,7 @@ def _environment_problems(machine: Machine) -> Iterator[Problem]:
     for damage in machine.damage:
         if damage.part in ("directory", "record"):
             yield Problem("libraries", "store-damaged", damage.message)
-    for each in (each for each in machine.environments if not each.external):
+    for each in machine.own_environments:
         fault = probed.venv_faults.get(f"{each.scope}/{each.name}")
         if each.details.get("image") in probed.missing_images:
             fault = "has lost its image"

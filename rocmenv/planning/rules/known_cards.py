@@ -14,7 +14,7 @@ from rocmenv.planning.rules.suitability import firmware_files
 
 def owns_its_cards(machine: Machine) -> bool:
     """False for a container and WSL, whose cards are another system's to give and take."""
-    return not (machine.system.in_container or machine.system.wsl)
+    return not machine.system.is_guest
 
 
 def present_now(machine: Machine, catalog: Catalog, *, with_firmware: bool = False) -> KnownCards:

@@ -76,7 +76,7 @@ def readiness(gpu: Gpu, machine: Machine, catalog: Catalog) -> tuple[Note, ...]:
     if reason := why_no_rocm(card, catalog):
         return (Note("no-rocm", "error", reason),)
     notes = kernel_notes(card.target, machine.boot.running, machine)
-    if not (machine.system.in_container or machine.system.wsl):
+    if not machine.system.is_guest:
         notes += firmware_notes(card, installed_firmware(machine, catalog))
     if gpu.missing_devices:
         message = f"this container was not given {' and '.join(gpu.missing_devices)}, which {gpu.name} needs"
