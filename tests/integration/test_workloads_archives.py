@@ -88,7 +88,8 @@ def test_ollama_runs_a_model_and_its_check_ends_when_it_finds_no_gpu(lab):
         answer = change(host, "install", "--gpu", "gfx803", "--with", "ollama", "--no-host", env=server.variables(host))
     assert messages(answer)["ollama"].endswith(" starts"), answer["verified"]
     host.run(f"mkdir work; cp {SOURCE}/profiles/workloads/checks/* work")
-    check = "cd work; unshare --net sh -c 'ip link set lo up; rocmenv run -- sh ollama.sh runs {}'"
+    # The product gives the check a new directory. Here it could read the last server's log for the next one's.
+    check = "cd work; rm -f server.log; unshare --net sh -c 'ip link set lo up; rocmenv run -- sh ollama.sh runs {}'"
     assert "no GPU through vulkan" in host.run(check.format("vulkan"), check=False).stderr
     assert host.run(check.format("cpu")).stdout == "a model generates on the CPU, through cpu\n"
     # Ollama takes this model, and cannot load it.
