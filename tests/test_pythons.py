@@ -12,7 +12,9 @@ CASES = {"oldest": ("3.10", ["ansible-core==2.17.*"]), "newest": ("3", [])}
 
 @pytest.mark.parametrize(("version", "pins"), CASES.values(), ids=CASES)
 def test_the_suite_passes(tmp_path, version, pins):
-    venv = make_venv(tmp_path / "venv", provide_python(version, tmp_path / "python"), "--editable", ".[test]", *pins)
+    python = provide_python(version, tmp_path / "python")
+    # Some tests run the pip that .venv-tests has, and uv brings none.
+    venv = make_venv(tmp_path / "venv", python, "--editable", ".[test]", "pip", *pins)
     print(run(venv / "bin/python", "--version"), run(UV, "pip", "show", "--python", venv, "ansible-core")[:40])
     selection = ["-m", "not lab and not exhaustive", "--ignore=tests/test_packaging.py"]
     print(run(venv / "bin/pytest", "--quiet", "-p", "no:cacheprovider", *selection).splitlines()[-1])

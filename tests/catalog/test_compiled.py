@@ -49,8 +49,12 @@ def test_nothing_is_written_in_anothers_checkout(load, tmp_path, monkeypatch):
 
 
 def test_detect_then_imports_neither_yaml_nor_what_starts_programs():
+    def imports(*arguments):
+        command = [sys.executable, "-X", "importtime", *arguments]
+        return set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+
     load_catalog()
-    command = [sys.executable, "-X", "importtime", "-m", "rocmenv", "detect"]
-    imported = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+    # msgspec needs uuid, which on Python 3.10 imports subprocess.
+    imported = imports("-m", "rocmenv", "detect") - imports("-c", "import uuid")
     assert "rocmenv.machine.host" in imported
     assert not imported & {"yaml", "subprocess", "logging", "rocmenv.machine.stores", "rocmenv.formats.lock"}

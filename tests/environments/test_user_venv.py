@@ -4,7 +4,6 @@ import os
 import shlex
 import subprocess
 import sys
-import venv
 
 import pytest
 import uv
@@ -25,7 +24,8 @@ def ours(tmp_path, monkeypatch):
     """The guarded virtual environment of `torch`, which the directory a selects. b selects `plain`."""
     path = tmp_path.joinpath(os.environ["ROCMENV_HOME"], "machine/venvs/torch-7.2.4")
     for each in (path, tmp_path / "mine"):
-        venv.create(each, symlinks=True)
+        # Python 3.10 would name the tests' own virtual environment as the new one's home.
+        subprocess.run([os.path.realpath(sys.executable), "-Im", "venv", "--without-pip", each], check=True)
     (path / "bin/uv").symlink_to(uv.find_uv_bin())
     guard = str(write(path / user_venv.CONSTRAINTS, "torch==2.9.1+rocm6.3\n"))
     write(path / "pip.conf", f"[install]\nconstraint = {guard}\n")
