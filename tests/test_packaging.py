@@ -65,7 +65,7 @@ def check_installation(command, venv, data, elsewhere):
 
 
 def test_wheel_holds_every_profile_and_playbook_and_no_tests(source, wheels):
-    tracked = run("git", "ls-files", "profiles", "playbooks", ":!playbooks/roles", ":!*.pth", cwd=source).splitlines()
+    tracked = run("git", "ls-files", "profiles", "playbooks", ":!playbooks/roles", cwd=source).splitlines()
     packed = contents(wheels["checkout"])
     assert {f"rocmenv/data/{name}" for name in tracked} == {name for name in packed if name.startswith("rocmenv/data/")}
     tops = {"rocmenv", f"rocmenv-{__version__}.dist-info", "rocmenv-collections.pth"}
@@ -81,6 +81,9 @@ def test_editable_install_reads_the_checkout(source, tmp_path):
     run(UV, "venv", "--python", sys.executable, venv)
     run(UV, "pip", "install", "--python", venv, "--editable", source)
     check_installation(venv / "bin/rocmenv", venv, source, tmp_path)
+    # Python 3.15 complains at each start of a line that leads nowhere.
+    listed = [file.parent / line for file in venv.glob("lib/*/*/*rocmenv*.pth") for line in file.read_text().split()]
+    assert {path.exists() for path in listed} == {True}
 
 
 def test_uv_tool_install_from_a_git_url(source, tmp_path):
