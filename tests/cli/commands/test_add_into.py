@@ -15,7 +15,9 @@ from tests.standins.workloads import AMD_INDEX, MAIN_INDEX, TRITON, VEGA_INDEX, 
 
 pytestmark = pytest.mark.slow
 NEW, VEGA, CUDA = "2.14.0+rocm10.1.0", "2.9.1+rocm6.3", "2.15.0"
-SERIES = "{}.{}".format(*sys.version_info)
+# The projects' Python. PyTorch's wheels end at 3.14.
+PYTHON = os.path.realpath(sys.executable if sys.version_info < (3, 15) else "/usr/bin/python3")
+SERIES = subprocess.check_output([PYTHON, "-c", "import sys; print(*sys.version_info[:2], sep='.', end='')"], text=True)
 PYPROJECT = f'[project]\nname = "mine"\nversion = "1"\nrequires-python = ">={SERIES}"\ndependencies = ["torch"]\n'
 needs_new_python = pytest.mark.skipif(sys.version_info < (3, 11), reason="AMD's wheels start at Python 3.11")
 
@@ -28,7 +30,7 @@ def server(monkeypatch, tmp_path):
         for name in [name for name in os.environ if name.startswith(("UV_", "PIP_", "VIRTUAL_ENV"))]:
             monkeypatch.delenv(name)
         monkeypatch.setenv("UV_DEFAULT_INDEX", server.main_index)
-        monkeypatch.setenv("UV_PYTHON", os.path.realpath(sys.executable))
+        monkeypatch.setenv("UV_PYTHON", PYTHON)
         monkeypatch.setenv("ROCMENV_MIRROR", server.url)
         monkeypatch.setenv("PATH", f"{write(tmp_path / 'bin/.keep', '').parent}:{os.environ['PATH']}")
         (tmp_path / "bin/uv").symlink_to(uv.find_uv_bin())
@@ -140,14 +142,14 @@ def test_a_card_that_no_shared_build_serves_gets_its_own(server, capsys):
 def test_a_pip_project_is_guarded_and_gets_a_file_that_pip_takes(server, capsys):
     card("gfx906", "6.3.3")
     write("requirements.txt", "torch\n")
-    sh(f"{sys.executable} -m venv --without-pip .venv")
+    sh(f"{PYTHON} -m venv --without-pip .venv")
     write("requirements-rocm.txt", add(capsys)["paste"]["requirements-rocm.txt"])
     pip = f"{sys.executable} -m pip --python .venv/bin/python install --disable-pip-version-check"
     assert VEGA in sh(f"{pip} -i {server.main_index} needs-newer", check=False).stdout
     activated = f". .venv/bin/activate; {sys.executable} -m rocmenv run --"
     assert VEGA in sh(f"{activated} uv pip install needs-newer", check=False).stderr
     assert torch() == VEGA
-    sh(f"rm -r .venv; {sys.executable} -m venv --without-pip .venv")
+    sh(f"rm -r .venv; {PYTHON} -m venv --without-pip .venv")
     sh(f"{pip} -r requirements-rocm.txt && {pip} -i {server.main_index} -r requirements.txt")
     assert torch() == VEGA
 
